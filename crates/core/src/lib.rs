@@ -11,6 +11,7 @@
 //! ```
 
 mod analyzer;
+mod buckets;
 mod document;
 mod error;
 mod interner;
@@ -28,6 +29,7 @@ pub mod stored;
 mod vocabulary;
 
 pub use analyzer::{Analyzer, AnalyzerSettings, Whitespace};
+pub use buckets::Buckets;
 pub use document::Document;
 pub use error::{Error, Result};
 pub use interner::Interner;
