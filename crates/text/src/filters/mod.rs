@@ -1,0 +1,21 @@
+//! The built-in [`Filter`](crate::Filter) stages.
+
+mod identifiers;
+mod simple;
+mod stemmer;
+mod stop_words;
+
+pub use identifiers::Identifiers;
+pub use simple::{DropNumbers, Length, Lowercase};
+pub use stemmer::Stemmer;
+pub use stop_words::StopWords;
+
+/// The words of a list in `data/`, where lines that start with `#` are comments.
+pub(crate) fn listed(list: &str) -> impl Iterator<Item = &str> {
+    list.lines().filter(|line| !line.starts_with('#')).flat_map(str::split_ascii_whitespace)
+}
+
+/// Names such as `ios` and `redis`, which only look inflected.
+pub(crate) fn software_names() -> impl Iterator<Item = &'static str> {
+    listed(include_str!("../../data/software_names.txt"))
+}

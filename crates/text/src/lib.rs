@@ -1,0 +1,25 @@
+//! Turns the text of bug reports and source code into terms.
+//!
+//! A [`Pipeline`] is a [`Tokenizer`] followed by [`Filter`] stages. Each filter sees one word and
+//! no context, so a pipeline can remember what every distinct token gave and do the work once.
+//!
+//! ```
+//! use bugsift_text::{Analyzer, Pipeline};
+//!
+//! let terms = Pipeline::default().terms("readFile() crashes in C++ since 1.2.3");
+//! assert_eq!(terms, ["readfil", "read", "file", "crash", "c++", "sinc", "1.2.3"]);
+//! ```
+
+mod cache;
+mod filters;
+mod identifier;
+mod pipeline;
+mod stage;
+mod tokenizer;
+
+pub use bugsift_core::{Analyzer, AnalyzerSettings, Error, Result, Whitespace};
+pub use filters::{DropNumbers, Identifiers, Length, Lowercase, Stemmer, StopWords};
+pub use identifier::split_identifier;
+pub use pipeline::{Pipeline, PipelineBuilder, restore};
+pub use stage::{Filter, StageSettings, Tokenizer};
+pub use tokenizer::SoftwareTokenizer;
