@@ -31,6 +31,18 @@ impl TokenMemo {
         analyzer: &dyn Analyzer,
         text: &str,
         mut number: impl FnMut(&str) -> Option<u32>,
+        emit: impl FnMut(u32),
+    ) {
+        self.encode_with_tokens(analyzer, text, |term, _| number(term), emit);
+    }
+
+    /// As [`encode`](Self::encode), but `number` also gets the token that the term came from.
+    #[inline]
+    pub fn encode_with_tokens(
+        &mut self,
+        analyzer: &dyn Analyzer,
+        text: &str,
+        mut number: impl FnMut(&str, &str) -> Option<u32>,
         mut emit: impl FnMut(u32),
     ) {
         analyzer.tokenize(text, &mut |token| {
@@ -48,13 +60,13 @@ impl TokenMemo {
         &mut self,
         analyzer: &dyn Analyzer,
         token: &str,
-        number: &mut dyn FnMut(&str) -> Option<u32>,
+        number: &mut dyn FnMut(&str, &str) -> Option<u32>,
     ) -> Span {
         if self.short.len() + self.long.len() >= CAPACITY || self.ids.len() >= 16 * CAPACITY {
             *self = Self::default();
         }
         let start = self.ids.len() as u32;
-        analyzer.normalize(token, &mut |term| self.ids.extend(number(term)));
+        analyzer.normalize(token, &mut |term| self.ids.extend(number(term, token)));
         let span = Span { start, end: self.ids.len() as u32 };
         if let Some(key) = pack(token.as_bytes()) {
             self.short.insert(key, span);
