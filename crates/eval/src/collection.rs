@@ -1,0 +1,54 @@
+use bugsift_core::{Query, Report, Result};
+use bugsift_index::Snapshot;
+
+use crate::{Case, Qrels, Task};
+
+/// The task of a classic test collection: every query sees the same documents.
+///
+/// It is for documents that do not change with time. For reports and repositories, the tasks of
+/// `bugsift-dedup` and `bugsift-locate` hide the future from each query.
+#[derive(Clone, Debug)]
+pub struct Collection {
+    documents: Snapshot,
+    cases: Vec<Case>,
+}
+
+impl Collection {
+    /// A task with no queries yet.
+    pub fn new(documents: Snapshot) -> Self {
+        Self { documents, cases: Vec::new() }
+    }
+
+    /// Adds a query and the ids of its right answers.
+    #[must_use]
+    pub fn query(
+        mut self,
+        report: Report,
+        answers: impl IntoIterator<Item = impl Into<String>>,
+    ) -> Self {
+        self.cases.push(Case {
+            query: Query::new(report.as_filed()),
+            snapshot: self.documents.clone(),
+            answers: answers.into_iter().map(Into::into).collect(),
+            series: String::new(),
+        });
+        self
+    }
+
+    /// Adds each report that has answers in `qrels`.
+    #[must_use]
+    pub fn queries(self, reports: &[Report], qrels: &Qrels) -> Self {
+        let judged = reports.iter().filter(|report| !qrels.answers(&report.id).is_empty());
+        judged.fold(self, |task, report| task.query(report.clone(), qrels.answers(&report.id)))
+    }
+}
+
+impl Task for Collection {
+    fn case_count(&self) -> usize {
+        self.cases.len()
+    }
+
+    fn cases(&self) -> Box<dyn Iterator<Item = Result<Case>> + '_> {
+        Box::new(self.cases.iter().cloned().map(Ok))
+    }
+}
