@@ -1,5 +1,6 @@
 //! Makes better rankings out of simpler ones.
 //!
+//! [`Compose`] expands, filters and reranks any retriever, and [`Fusion`] adds several up.
 //! [`learn`] fits a model to the named scores of any number of signals:
 //!
 //! ```
@@ -14,6 +15,12 @@
 //! # Ok::<(), bugsift_rank::Error>(())
 //! ```
 
+mod compose;
+mod expansion;
+mod fusion;
 pub mod learn;
 
 pub use bugsift_core::{Error, Progress, Result};
+pub use compose::{Compose, Filtered, Reranked, RetrieverSignal};
+pub use expansion::{Expanded, Expansion};
+pub use fusion::Fusion;
