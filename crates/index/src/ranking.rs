@@ -1,9 +1,7 @@
 use bugsift_core::{Hit, Ranking, Result};
+use bugsift_math::top_k;
 
 use crate::Snapshot;
-
-/// Scores are tested this many at a time, in a loop that the compiler vectorises.
-const LANES: usize = 16;
 
 impl Snapshot {
     /// The best `top` documents, given each one's score by position. Only positive scores count.
@@ -18,7 +16,7 @@ impl Snapshot {
     pub fn best_positions(&self, scores: &[f32], top: usize) -> Result<Vec<usize>> {
         let mut best = contenders(scores, top)
             .into_iter()
-            .map(|(score, position)| Ok((score, self.id(position)?, position)))
+            .map(|(position, score)| Ok((score, self.id(position as usize)?, position as usize)))
             .collect::<Result<Vec<_>>>()?;
         best.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then_with(|| a.1.cmp(b.1)));
         Ok(best.into_iter().take(top).map(|(_, _, position)| position).collect())
@@ -26,30 +24,14 @@ impl Snapshot {
 }
 
 /// The `top` highest positive scores with their positions, and every score that ties with the last.
-fn contenders(scores: &[f32], top: usize) -> Vec<(f32, usize)> {
-    let mut kept = Vec::new();
-    if top == 0 {
-        return kept;
+fn contenders(scores: &[f32], top: usize) -> Vec<(u32, f32)> {
+    let mut best = top_k(scores, top.saturating_add(1));
+    best.retain(|&(_, score)| score > 0.0);
+    match best[..] {
+        [.., (_, last), (_, next)] if best.len() > top && last == next => (0..)
+            .zip(scores.iter().copied())
+            .filter(|&(_, score)| score >= last && score.is_finite())
+            .collect(),
+        _ => best,
     }
-    let (mut floor, mut room) = (f32::MIN_POSITIVE, top.saturating_mul(2));
-    for (number, chunk) in scores.chunks(LANES).enumerate() {
-        if chunk.iter().fold(false, |any, &score| any | (score >= floor)) {
-            let entries = chunk.iter().copied().zip(number * LANES..);
-            kept.extend(entries.filter(|&(score, _)| score >= floor && score.is_finite()));
-            if kept.len() > room {
-                floor = drop_losers(&mut kept, top);
-                room = 2 * kept.len();
-            }
-        }
-    }
-    if kept.len() > top {
-        drop_losers(&mut kept, top);
-    }
-    kept
-}
-
-fn drop_losers(kept: &mut Vec<(f32, usize)>, top: usize) -> f32 {
-    let floor = kept.select_nth_unstable_by(top - 1, |a, b| b.0.total_cmp(&a.0)).1.0;
-    kept.retain(|&(score, _)| score >= floor);
-    floor
 }
