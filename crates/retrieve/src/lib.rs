@@ -17,9 +17,14 @@
 //! # Ok::<(), bugsift_retrieve::Error>(())
 //! ```
 
+mod association;
 mod bm25;
 mod by_term;
 mod jsm;
+mod latent;
+mod lda;
+#[cfg(feature = "lsi")]
+mod lsi;
 mod occurrences;
 mod registry;
 mod scorer;
@@ -27,11 +32,15 @@ mod settings;
 mod vsm;
 mod weighting;
 
+pub use association::{Association, AssociationModel, Measure};
 pub use bm25::{Bm25, Bm25Model, Lengths};
 pub use bugsift_core::{Document, Error, Progress, Query, Result, Retriever, WordSimilarity};
 pub use bugsift_index::{Index, Method, QueryTerm, Snapshot};
 pub use bugsift_text::Pipeline;
 pub use jsm::{Jsm, JsmModel};
+pub use lda::{Lda, LdaModel};
+#[cfg(feature = "lsi")]
+pub use lsi::{Lsi, LsiModel};
 pub use occurrences::{Occurrences, OccurrencesModel, Tally};
 pub use registry::{method, method_names};
 pub use scorer::Scorer;

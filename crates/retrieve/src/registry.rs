@@ -5,7 +5,7 @@ use bugsift_index::Method;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::{Bm25, Jsm, Vsm, with_overrides};
+use crate::{Association, Bm25, Jsm, Lda, Vsm, with_overrides};
 
 type Maker = fn(&[&str]) -> Result<Box<dyn Method>>;
 
@@ -16,6 +16,11 @@ const METHODS: &[(&str, Maker)] = &[
     ("jsm", |overrides| make(Jsm::default(), overrides, |_| Ok(()))),
     ("bm25", |overrides| make(Bm25::default(), overrides, Bm25::check)),
     ("bm25f", |overrides| make(Bm25::fielded(), overrides, Bm25::check)),
+    #[cfg(feature = "lsi")]
+    ("lsi", |overrides| make(crate::Lsi::default(), overrides, crate::Lsi::check)),
+    ("lda", |overrides| make(Lda::default(), overrides, Lda::check)),
+    ("pmi", |overrides| make(Association::pmi(), overrides, |_| Ok(()))),
+    ("ngd", |overrides| make(Association::ngd(), overrides, |_| Ok(()))),
 ];
 
 /// The names that [`method`] knows.
