@@ -13,13 +13,22 @@
 mod cache;
 mod filters;
 mod identifier;
+pub mod markup;
+mod pattern;
 mod pipeline;
+mod sections;
 mod stage;
+mod synonyms;
 mod tokenizer;
+pub mod traces;
 
-pub use bugsift_core::{Analyzer, AnalyzerSettings, Error, Result, Whitespace};
-pub use filters::{DropNumbers, Identifiers, Length, Lowercase, Stemmer, StopWords};
+pub use bugsift_core::{
+    Analyzer, AnalyzerSettings, Error, Neighbour, Result, Whitespace, WordSimilarity,
+};
+pub use filters::{DropNumbers, Identifiers, Length, Lowercase, Ngrams, Stemmer, StopWords};
 pub use identifier::split_identifier;
 pub use pipeline::{Pipeline, PipelineBuilder, restore};
+pub use sections::Sections;
 pub use stage::{Filter, StageSettings, Tokenizer};
+pub use synonyms::Synonyms;
 pub use tokenizer::SoftwareTokenizer;

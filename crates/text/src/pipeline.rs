@@ -7,7 +7,10 @@ use bugsift_core::{Analyzer, AnalyzerSettings, Error, Result, Whitespace};
 
 use crate::cache::Cache;
 use crate::stage::Stage;
-use crate::{Filter, Identifiers, Lowercase, SoftwareTokenizer, Stemmer, StopWords, Tokenizer};
+use crate::{
+    Filter, Identifiers, Lowercase, Ngrams, SoftwareTokenizer, Stemmer, StopWords, Synonyms,
+    Tokenizer,
+};
 
 /// An [`Analyzer`] made of a [`Tokenizer`] and [`Filter`] stages.
 ///
@@ -63,6 +66,16 @@ impl Pipeline {
     /// The default without the [keywords](StopWords::keywords) of programming languages.
     pub fn code() -> Self {
         PipelineBuilder::words().filter(StopWords::keywords()).filter(Stemmer::software()).build()
+    }
+
+    /// The default, with each word first replaced by its preferred synonym.
+    pub fn with_synonyms(synonyms: Synonyms) -> Self {
+        PipelineBuilder::words().filter(synonyms).filter(Stemmer::software()).build()
+    }
+
+    /// Character 3- and 4-grams of each lower-case token, for short text such as titles.
+    pub fn ngrams() -> Self {
+        Self::builder().filter(Lowercase).filter(Ngrams::default()).build()
     }
 
     fn from_json(json: &str) -> Result<Self> {

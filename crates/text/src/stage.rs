@@ -5,7 +5,10 @@ use std::sync::Arc;
 use bugsift_core::{Analyzer, Whitespace};
 use serde::{Deserialize, Serialize};
 
-use crate::{DropNumbers, Identifiers, Length, Lowercase, SoftwareTokenizer, Stemmer, StopWords};
+use crate::{
+    DropNumbers, Identifiers, Length, Lowercase, Ngrams, SoftwareTokenizer, Stemmer, StopWords,
+    Synonyms,
+};
 
 /// The first stage of a [`Pipeline`](crate::Pipeline): cuts text into tokens.
 pub trait Tokenizer: Send + Sync {
@@ -61,6 +64,8 @@ pub(crate) enum Stage {
     Length(Length),
     DropNumbers,
     Stemmer(Stemmer),
+    Ngrams(Ngrams),
+    Synonyms(Synonyms),
 }
 
 impl Stage {
@@ -79,6 +84,8 @@ impl Stage {
             Self::Lowercase => Arc::new(Lowercase),
             Self::StopWords(stage) => Arc::new(stage),
             Self::Length(stage) => Arc::new(stage),
+            Self::Ngrams(stage) => Arc::new(stage),
+            Self::Synonyms(stage) => Arc::new(stage),
             Self::DropNumbers => Arc::new(DropNumbers),
             Self::Stemmer(stage) => Arc::new(stage),
         })

@@ -1,11 +1,14 @@
 //! The built-in [`Filter`](crate::Filter) stages.
 
 mod identifiers;
+mod ngrams;
 mod simple;
 mod stemmer;
 mod stop_words;
 
 pub use identifiers::Identifiers;
+pub use ngrams::Ngrams;
+pub(crate) use simple::fold_case;
 pub use simple::{DropNumbers, Length, Lowercase};
 pub use stemmer::Stemmer;
 pub use stop_words::StopWords;

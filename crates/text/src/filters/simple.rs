@@ -1,5 +1,7 @@
 //! Stages that need no word list.
 
+use std::borrow::Cow;
+
 use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
 
@@ -12,23 +14,27 @@ pub struct Lowercase;
 
 impl Filter for Lowercase {
     fn apply(&self, word: &str, emit: &mut dyn FnMut(&str)) {
-        if !word.is_ascii() {
-            let unify = |c| match c {
-                '’' => '\'',
-                'ё' => 'е',
-                'ς' => 'σ',
-                _ => c,
-            };
-            emit(&word.nfkc().flat_map(char::to_lowercase).map(unify).collect::<String>());
-        } else if word.bytes().any(|byte| byte.is_ascii_uppercase()) {
-            emit(&word.to_ascii_lowercase());
-        } else {
-            emit(word);
-        }
+        emit(&fold_case(word));
     }
 
     fn stage_settings(&self) -> StageSettings {
         StageSettings(Stage::Lowercase)
+    }
+}
+
+pub(crate) fn fold_case(word: &str) -> Cow<'_, str> {
+    if !word.is_ascii() {
+        let unify = |c| match c {
+            '’' => '\'',
+            'ё' => 'е',
+            'ς' => 'σ',
+            _ => c,
+        };
+        word.nfkc().flat_map(char::to_lowercase).map(unify).collect::<String>().into()
+    } else if word.bytes().any(|byte| byte.is_ascii_uppercase()) {
+        word.to_ascii_lowercase().into()
+    } else {
+        word.into()
     }
 }
 
