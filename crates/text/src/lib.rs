@@ -23,9 +23,12 @@ mod tokenizer;
 pub mod traces;
 
 pub use bugsift_core::{
-    Analyzer, AnalyzerSettings, Error, Neighbour, Result, Whitespace, WordSimilarity,
+    Analyzer, AnalyzerSettings, Error, Neighbour, Result, Vocabulary, Whitespace, WordSimilarity,
 };
-pub use filters::{DropNumbers, Identifiers, Length, Lowercase, Ngrams, Stemmer, StopWords};
+pub use filters::{
+    Compounds, DropNumbers, Identifiers, Lemmatizer, Length, Lowercase, Ngrams, PartOfSpeech,
+    Stemmer, StopWords,
+};
 pub use identifier::split_identifier;
 pub use pipeline::{Pipeline, PipelineBuilder, restore};
 pub use sections::Sections;

@@ -8,8 +8,8 @@ use bugsift_core::{Analyzer, AnalyzerSettings, Error, Result, Whitespace};
 use crate::cache::Cache;
 use crate::stage::Stage;
 use crate::{
-    Filter, Identifiers, Lowercase, Ngrams, SoftwareTokenizer, Stemmer, StopWords, Synonyms,
-    Tokenizer,
+    Filter, Identifiers, Lemmatizer, Lowercase, Ngrams, SoftwareTokenizer, Stemmer, StopWords,
+    Synonyms, Tokenizer,
 };
 
 /// An [`Analyzer`] made of a [`Tokenizer`] and [`Filter`] stages.
@@ -60,7 +60,7 @@ impl Pipeline {
 
     /// The default with lemmas in place of stems, so that its terms are words.
     pub fn lemmas() -> Self {
-        PipelineBuilder::words().build()
+        PipelineBuilder::words().filter(Lemmatizer::default()).build()
     }
 
     /// The default without the [keywords](StopWords::keywords) of programming languages.

@@ -6,8 +6,8 @@ use bugsift_core::{Analyzer, Whitespace};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    DropNumbers, Identifiers, Length, Lowercase, Ngrams, SoftwareTokenizer, Stemmer, StopWords,
-    Synonyms,
+    Compounds, DropNumbers, Identifiers, Lemmatizer, Length, Lowercase, Ngrams, SoftwareTokenizer,
+    Stemmer, StopWords, Synonyms,
 };
 
 /// The first stage of a [`Pipeline`](crate::Pipeline): cuts text into tokens.
@@ -27,8 +27,8 @@ pub trait Filter: Send + Sync {
     /// Emits what `word` becomes: nothing, one word or several. It must depend on `word` alone.
     fn apply(&self, word: &str, emit: &mut dyn FnMut(&str));
 
-    /// Whether people can read what it emits. [`Analyzer::spell`] stops before the first stage for
-    /// which they cannot, such as a stemmer.
+    /// Whether what it emits can be shown in place of the word and be analysed again.
+    /// [`Analyzer::spell`] stops before the first stage for which it cannot, such as a stemmer.
     fn is_readable(&self) -> bool {
         true
     }
@@ -64,6 +64,8 @@ pub(crate) enum Stage {
     Length(Length),
     DropNumbers,
     Stemmer(Stemmer),
+    Lemmatizer(Lemmatizer),
+    Compounds(Compounds),
     Ngrams(Ngrams),
     Synonyms(Synonyms),
 }
@@ -86,6 +88,8 @@ impl Stage {
             Self::Length(stage) => Arc::new(stage),
             Self::Ngrams(stage) => Arc::new(stage),
             Self::Synonyms(stage) => Arc::new(stage),
+            Self::Lemmatizer(stage) => Arc::new(stage),
+            Self::Compounds(stage) => Arc::new(stage),
             Self::DropNumbers => Arc::new(DropNumbers),
             Self::Stemmer(stage) => Arc::new(stage),
         })

@@ -1,12 +1,19 @@
 //! The built-in [`Filter`](crate::Filter) stages.
 
+mod compounds;
 mod identifiers;
+mod inflection;
+mod lemmatizer;
+mod lexicon;
 mod ngrams;
 mod simple;
 mod stemmer;
 mod stop_words;
 
+pub use compounds::Compounds;
 pub use identifiers::Identifiers;
+pub use inflection::PartOfSpeech;
+pub use lemmatizer::Lemmatizer;
 pub use ngrams::Ngrams;
 pub(crate) use simple::fold_case;
 pub use simple::{DropNumbers, Length, Lowercase};

@@ -53,7 +53,7 @@ static FORMATS: [Format; 17] = [
     Format {
         runtime: Runtime::Python,
         is_outermost_first: false,
-        hints: &["most recent call first"],
+        hints: &["File \""],
         pattern: Pattern::new(
             r#"File\s+"(?<file>[^"\n]+)",\s+line\s+(?<line>\d+) \x20in\x20 (?<function>[\w<>.]+)"#,
         ),
@@ -92,7 +92,7 @@ static FORMATS: [Format; 17] = [
     // 3: 0x55d0 - <app::Foo as core::ops::Drop>::drop at ./src/foo.rs:7:9
     format(
         Runtime::Rust,
-        &["backtrace", "Backtrace", ".rs:", " - std::"],
+        &["::"],
         r"(?:^|\s) \d{1,3}:\s+ (?: 0x[0-9a-f]+\s-\s )?
           (?<function> (?: [<_] | \w+:: | rust_ | main\b )
                        (?: (?:<impl|[&*]mut|\*const|dyn|,|\x20as|\x20for|\x20->)\x20 | \S )* )
