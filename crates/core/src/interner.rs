@@ -30,6 +30,7 @@ impl Interner {
     ///
     /// # Panics
     /// If no string has that number.
+    #[inline]
     pub fn resolve(&self, id: u32) -> &str {
         &self.text[span(&self.ends, id)]
     }
