@@ -9,6 +9,11 @@
 //! let terms = Pipeline::default().terms("readFile() crashes in C++ since 1.2.3");
 //! assert_eq!(terms, ["readfil", "read", "file", "crash", "c++", "sinc", "1.2.3"]);
 //! ```
+//!
+//! [`Sections`] sorts a report's text into prose, code and stack traces, by way of [`markup`] and
+//! [`traces`]. [`restore`] rebuilds the analyzer that a stored model records.
+//!
+//! The crate embeds words from WordNet 3.0, whose notice is in `data/WORDNET-LICENSE`.
 
 mod cache;
 mod filters;

@@ -32,7 +32,7 @@ const fn format(runtime: Runtime, hints: &'static [&'static str], pattern: &'sta
 }
 
 /// Of two that match at one place, the earlier wins.
-static FORMATS: [Format; 17] = [
+static FORMATS: [Format; 18] = [
     // at java.base/java.io.File.<init>(File.java:276). It has no groups: see `split_jvm`.
     format(
         Runtime::Java,
@@ -41,6 +41,12 @@ static FORMATS: [Format; 17] = [
           [\w$]+ (?: (?:/\d\w*)? \.[\w$<>-]+ )+ \s*
           \( (?: [\w$-]+\.(?:java|kt|kts|scala|groovy|aj|clj) | Native\sMethod | Unknown\sSource )
              (?: :\s*-?\d+ | \(\w+\sCode\) )? \s* \)",
+    ),
+    // The same, wrapped in the middle of the method's name.
+    format(
+        Runtime::Java,
+        &[".java:"],
+        r"at\s [\w$.]+ \s+ [\w$<>]+ \( (?<file>[\w$]+\.java):(?<line>\d+) \)",
     ),
     // Tree(Control).windowProc(int, int) line: 5534
     format(
@@ -131,7 +137,7 @@ static FORMATS: [Format; 17] = [
         &["at ", "bei ", "à ", "в ", "在 ", "場所 "],
         r"(?:at|bei|à|в|在|場所)\x20
           (?<function> [\w`+<>.\[\],]+ \.(?:[A-Z<]|\.c|[gs]et_|[a-z]\w*_[A-Z]) [\w`<>|$]* )
-          (?:\[[\w,]+\])? \x20?\([^()]*\) (?:\x20\[0x[0-9a-f]+\])?
+          (?:\[[\w,]+\])? \x20?\([^():]*\) (?:\x20\[0x[0-9a-f]+\])?
           (?: \x20(?:in|dans|в|位置|場所)\x20 (?<file>[^\n()]+?\.\w+)
               :(?:(?:line|Zeile|ligne|строка|行号|行)\x20)? (?<line>\d+) )?",
     ),

@@ -74,7 +74,7 @@ pub struct Frame<'a> {
 impl<'a> Frame<'a> {
     /// The function without its package, module or class.
     pub fn name(&self) -> Option<&'a str> {
-        self.function?.rsplit(['.', ':']).next()
+        self.function?.trim_end_matches("[...]").rsplit(['.', ':']).next()
     }
 
     /// The file with forward slashes. A JVM frame names no folder, so its package gives them.

@@ -108,6 +108,7 @@ fn java() {
         Runtime::Java,
         &[&["-", "Tree.paint - 55", "Tree(Control).run - -"]],
     );
+    check("at a.B.regis\nter(B.java:9)", Runtime::Java, &[&["-", "- B.java 9"]]);
     let traces = parse(JAVA);
     assert_eq!(traces[1].message, Some("disk full"));
     assert_eq!(traces[0].frames[0].path().unwrap(), "org/acme/Store.java");
@@ -168,6 +169,7 @@ fn go() {
         "main.serve /src/main.go 15",
     ];
     check(GO, Runtime::Go, &[&expected]);
+    assert_eq!(parse("main.Map[...]({0x1?})\n\t/a.go:3")[0].frames[0].name(), Some("Map"));
 }
 
 #[test]
