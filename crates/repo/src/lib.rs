@@ -16,10 +16,14 @@
 mod filter;
 mod history;
 mod id;
+mod imports;
+mod language;
 mod objects;
 mod reader;
 mod repository;
+mod resolve;
 mod revision;
+mod structure;
 mod tree;
 mod worktree;
 
@@ -27,8 +31,12 @@ pub use bugsift_core::{Error, Progress, Report, Result, Timestamp};
 pub use filter::Filter;
 pub use history::{Ancestry, Change, Commit, History, Status, Update};
 pub use id::Id;
+pub use imports::{Import, ImportedName, scan_imports};
+pub use language::Language;
 pub use reader::{Content, FileReader, Hunk};
 pub use repository::{DEFAULT_MAX_FILE_BYTES, Repository};
+pub use resolve::Resolver;
 pub use revision::RevisionLister;
+pub use structure::{Definition, DefinitionKind, Structure};
 pub use tree::{File, Skip, Skipped, Tree};
 pub use worktree::StatCache;
