@@ -1,0 +1,140 @@
+//! Tables: a header somewhere near the top, then one report a row.
+
+mod delimited;
+mod header;
+#[cfg(feature = "xlsx")]
+mod workbook;
+
+pub(crate) use delimited::{delimited, has_header, is_regular};
+#[cfg(feature = "xlsx")]
+pub(crate) use workbook::workbook;
+
+use crate::draft::{Draft, is_number};
+use crate::fault::{Fault, Parsed};
+use crate::field::Field;
+use crate::summary::Notes;
+use crate::{Column, date};
+use header::Header;
+
+#[cfg(not(feature = "xlsx"))]
+pub(crate) fn workbook(
+    _: crate::input::Input<'_>,
+    _: &str,
+    _: &crate::ReadOptions,
+    _: &mut Notes,
+) -> Parsed<Box<dyn crate::reports::Source>> {
+    Err(Fault::Unsupported("this build lacks the `xlsx` feature; save the sheet as CSV".to_owned()))
+}
+
+/// A row's cells that are not blank. Most of a Jira export's are.
+#[derive(Clone, Debug, Default, PartialEq)]
+struct Row {
+    line: u64,
+    /// The count of cells, blank ones included, where the syntax shows it.
+    width: Option<usize>,
+    /// Each cell with its column, from left to right.
+    cells: Vec<(usize, String)>,
+}
+
+impl Row {
+    fn cell(&self, column: usize) -> &str {
+        let found = self.cells.binary_search_by_key(&column, |cell| cell.0);
+        found.map_or("", |index| &self.cells[index].1)
+    }
+}
+
+/// Turns the rows below a header into reports.
+struct Table {
+    header: Header,
+    mapped: Vec<Column>,
+    /// What the ids of a table without an id column start with.
+    stem: String,
+    count: u64,
+}
+
+impl Table {
+    fn new(header: Header, stem: &str, mapped: &[Column]) -> Self {
+        Self { header, mapped: mapped.to_vec(), stem: stem.to_owned(), count: 0 }
+    }
+
+    fn read(&mut self, row: &Row, notes: &mut Notes) -> Parsed<Option<Draft>> {
+        if row.cells.is_empty() {
+            return Ok(None);
+        }
+        // Jira exports in pages, which people join; their repeated columns differ in number.
+        if self.header.is_repeated_by(row)
+            && let Some(header) = Header::of(row, &self.mapped)
+        {
+            self.header = header;
+            return Ok(None);
+        }
+        self.check_width(row, notes)?;
+        let cells = || {
+            row.cells.iter().flat_map(|(column, text)| {
+                self.header.fields_of(*column).map(move |field| (field, text.as_str()))
+            })
+        };
+        let has_text = cells().any(|(field, _)| field.is_text());
+        let has_id =
+            cells().any(|(field, id)| *field == Field::Id && id.contains(char::is_numeric));
+        if !has_text && !has_id {
+            notes.skip(row.line, "skipped a row without an id and text");
+            return Ok(None);
+        }
+        let mut draft = Draft::new(row.line);
+        for (field, text) in cells() {
+            match field {
+                Field::Comments => read_comment(text, &mut draft)?,
+                _ => draft.set_listed(field, text)?,
+            }
+        }
+        self.count += 1;
+        if !self.header.has(&Field::Id) {
+            draft.report.id = format!("{}-{}", self.stem, self.count);
+            notes.remark(row.line, "numbered a row for want of an id column (--column id=HEADER)");
+        }
+        remove_bug_prefix(&mut draft);
+        draft.set_repo_from_url();
+        Ok(Some(draft))
+    }
+
+    fn check_width(&self, row: &Row, notes: &mut Notes) -> Parsed<()> {
+        let (Some(width), Some(expected)) = (row.width, self.header.row.width) else {
+            return Ok(());
+        };
+        if row.cells.last().is_some_and(|cell| cell.0 >= expected) {
+            let message = format!(
+                "the row has {width} cells but the header {expected}; \
+                 put quotes around a cell that holds the separator"
+            );
+            return Err(Fault::at(row.line, message));
+        }
+        if self.header.row.cells.last().is_some_and(|name| name.0 >= width) {
+            notes.remark(row.line, "a row has fewer cells than the header; it may be cut short");
+        }
+        Ok(())
+    }
+}
+
+/// Jira writes `date;author;text`. Other trackers put a count in this column.
+fn read_comment(cell: &str, draft: &mut Draft) -> Parsed<()> {
+    match cell.splitn(3, ';').collect::<Vec<_>>()[..] {
+        [created, _author, text] if date::parse(created.trim()).is_some() => {
+            draft.comment(text, created)
+        }
+        _ if is_number(cell.trim()) => Ok(()),
+        _ => draft.set(&Field::Comments, cell),
+    }
+}
+
+/// Ye's titles begin with `Bug 1234`, which commit messages repeat.
+fn remove_bug_prefix(draft: &mut Draft) {
+    let report = &mut draft.report;
+    let rest = report.title.strip_prefix("Bug ").and_then(|rest| rest.strip_prefix(&report.id));
+    if let Some(rest) = rest.filter(|rest| rest.starts_with([' ', ':', '\u{a0}'])) {
+        let rest = rest.trim_start();
+        let rest =
+            ["- ", "– ", ": "].iter().find_map(|dash| rest.strip_prefix(dash)).unwrap_or(rest);
+        report.title = rest.to_owned();
+    }
+}
