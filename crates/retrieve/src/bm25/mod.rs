@@ -1,5 +1,6 @@
 //! BM25 and BM25F, which differ only in their settings.
 
+mod kernel;
 mod model;
 
 use std::collections::BTreeMap;

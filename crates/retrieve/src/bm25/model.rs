@@ -1,8 +1,9 @@
-use bugsift_core::{Explanation, Query, Result};
+use bugsift_core::{Contribution, Explanation, Query, Result};
 use bugsift_index::{Postings, QueryTerm, Snapshot, TermId};
 use foldhash::HashMap;
 
-use super::{Bm25, Lengths};
+use super::Bm25;
+use super::kernel::Kernel;
 use crate::scorer::retrieve_by_scores;
 use crate::{Scorer, by_term};
 
@@ -11,32 +12,13 @@ use crate::{Scorer, by_term};
 pub struct Bm25Model {
     settings: Bm25,
     snapshot: Snapshot,
-    fields: Vec<SearchedField>,
-}
-
-#[derive(Clone, Debug)]
-struct SearchedField {
-    number: usize,
-    /// By position: what one occurrence in this field adds to `D`.
-    worth: Vec<f32>,
+    kernel: Kernel,
 }
 
 impl Bm25Model {
     pub(super) fn new(settings: &Bm25, snapshot: &Snapshot) -> Self {
-        let names = snapshot.schema().fields();
-        let searched: Vec<(usize, f32)> = (0..names.len())
-            .map(|number| (number, settings.weight_of(&names[number])))
-            .filter(|&(_, weight)| weight > 0.0)
-            .collect();
-        let fields = searched.iter().map(|&(number, weight)| {
-            let b = settings.field_b.get(&names[number]).copied().unwrap_or(settings.b);
-            let worth = match settings.lengths {
-                Lengths::Joined => occurrence_worth(snapshot, &searched, weight, b),
-                Lengths::ByField => occurrence_worth(snapshot, &[(number, 1.0)], weight, b),
-            };
-            SearchedField { number, worth }
-        });
-        Self { settings: settings.clone(), snapshot: snapshot.clone(), fields: fields.collect() }
+        let kernel = Kernel::new(settings, snapshot);
+        Self { settings: settings.clone(), snapshot: snapshot.clone(), kernel }
     }
 
     /// The terms of `query` with their frequencies under [`Bm25::query_weights`].
@@ -47,36 +29,18 @@ impl Bm25Model {
 
     /// [`Scorer::scores`] for a query that is already analysed, so that models can share that work.
     pub fn score_terms(&self, terms: &[QueryTerm]) -> Result<Vec<f32>> {
-        let parts = |term, postings: &_, parts: &mut _| self.parts(term, postings, parts);
-        by_term::scores(&self.snapshot, &by_term::bounded(terms), parts)
+        let (mut scores, mut postings) = (vec![0.0; self.snapshot.len()], Postings::default());
+        for term in by_term::bounded(terms) {
+            self.snapshot.read_postings(term.term, &mut postings)?;
+            self.kernel.add(self.weight(term, self.holders(&postings)), &postings, &mut scores);
+        }
+        Ok(scores)
     }
 
     /// [`Scorer::scores_at`] for an analysed query. It reads just these documents' term vectors.
     pub fn score_terms_at(&self, terms: &[QueryTerm], positions: &[usize]) -> Result<Vec<f32>> {
-        let terms = by_term::bounded(terms);
-        let places: HashMap<TermId, usize> = terms.iter().map(|term| term.term).zip(0..).collect();
-        // For each query term, the documents that hold it and their `D`.
-        let mut matches = vec![Vec::new(); terms.len()];
-        for (slot, &position) in positions.iter().enumerate() {
-            let vector = self.snapshot.term_vector(position)?;
-            for (entry, term) in vector.terms().iter().enumerate() {
-                let Some(&place) = places.get(term) else { continue };
-                let frequency = self.fields.iter().fold(0.0, |sum, field| {
-                    sum + f32::from(vector.counts(field.number)[entry]) * field.worth[position]
-                });
-                matches[place].push((slot, frequency));
-            }
-        }
-        let (mut scores, mut postings) = (vec![0.0; positions.len()], Postings::default());
-        for term in terms {
-            let matches = &matches[places[&term.term]];
-            if !matches.is_empty() {
-                let weight = self.weight(term, self.document_frequency(term.term, &mut postings)?);
-                for &(slot, frequency) in matches {
-                    scores[slot] += weight * self.saturate(frequency);
-                }
-            }
-        }
+        let mut scores = vec![0.0; positions.len()];
+        self.visit_matches(terms, positions, |_, slot, part| scores[slot] += part)?;
         Ok(scores)
     }
 
@@ -88,16 +52,33 @@ impl Bm25Model {
         })
     }
 
-    fn parts(&self, term: QueryTerm, postings: &Postings, parts: &mut Vec<f32>) {
-        parts.resize(postings.len(), 0.0);
-        for field in &self.fields {
-            let entries = postings.positions().iter().zip(postings.counts(field.number));
-            for (frequency, (&position, &count)) in parts.iter_mut().zip(entries) {
-                *frequency += f32::from(count) * field.worth[position as usize];
+    /// Tells `visit` each term, the place in `positions` of each document that holds it, and what it
+    /// adds there. Terms come in the query's order, so that sums round as those from postings do.
+    fn visit_matches(
+        &self,
+        terms: &[QueryTerm],
+        positions: &[usize],
+        mut visit: impl FnMut(TermId, usize, f32),
+    ) -> Result<()> {
+        let terms = by_term::bounded(terms);
+        let mut matches: HashMap<_, _> = terms.iter().map(|term| (term.term, Vec::new())).collect();
+        for (slot, &position) in positions.iter().enumerate() {
+            let vector = self.snapshot.term_vector(position)?;
+            for (entry, term) in vector.terms().iter().enumerate() {
+                if let Some(holders) = matches.get_mut(term) {
+                    let counts = |field| [vector.counts(field)[entry]];
+                    holders.push((slot, self.kernel.saturated(&[position as u32], counts)[0]));
+                }
             }
         }
-        let weight = self.weight(term, self.holders(postings));
-        parts.iter_mut().for_each(|part| *part = weight * self.saturate(*part));
+        let mut postings = Postings::default();
+        for term in terms.into_iter().filter(|term| !matches[&term.term].is_empty()) {
+            let weight = self.weight(term, self.document_frequency(term.term, &mut postings)?);
+            for &(slot, saturated) in &matches[&term.term] {
+                visit(term.term, slot, weight * saturated);
+            }
+        }
+        Ok(())
     }
 
     /// `idf · Q`.
@@ -108,14 +89,8 @@ impl Bm25Model {
         idf.weight(document_frequency, self.snapshot.len()) * frequency
     }
 
-    #[inline]
-    fn saturate(&self, frequency: f32) -> f32 {
-        // The floor gives 0 in place of 0/0 when `k1` is 0.
-        frequency / (self.settings.k1.max(f32::MIN_POSITIVE) + frequency)
-    }
-
     fn searches_all_fields(&self) -> bool {
-        self.fields.len() == self.snapshot.schema().fields().len()
+        self.kernel.fields().count() == self.snapshot.schema().fields().len()
     }
 
     fn document_frequency(&self, term: TermId, postings: &mut Postings) -> Result<usize> {
@@ -128,33 +103,15 @@ impl Bm25Model {
 
     /// How many of `postings` are in a searched field.
     fn holders(&self, postings: &Postings) -> usize {
-        match &self.fields[..] {
-            _ if self.searches_all_fields() => postings.len(),
-            [only] => postings.counts(only.number).iter().filter(|&&count| count > 0).count(),
-            fields => {
-                let mut any = vec![0; postings.len()];
-                for field in fields {
-                    any.iter_mut().zip(postings.counts(field.number)).for_each(|(a, b)| *a |= b);
-                }
-                any.iter().filter(|&&count| count > 0).count()
-            }
+        if self.searches_all_fields() {
+            return postings.len();
         }
+        let mut any = vec![0; postings.len()];
+        for field in self.kernel.fields() {
+            any.iter_mut().zip(postings.counts(field)).for_each(|(any, count)| *any |= count);
+        }
+        any.iter().map(|&count| u32::from(count > 0)).sum::<u32>() as usize
     }
-}
-
-/// `weight / (1 − b + b·length/average)` by position, where length is a weighted sum over `fields`.
-fn occurrence_worth(snapshot: &Snapshot, fields: &[(usize, f32)], weight: f32, b: f32) -> Vec<f32> {
-    let total =
-        |&(field, weight): &(usize, f32)| f64::from(weight) * snapshot.total_length(field) as f64;
-    let average = fields.iter().map(total).sum::<f64>() / snapshot.len() as f64;
-    let mut norms = vec![1.0 - b; snapshot.len()];
-    for &(field, field_weight) in fields.iter().filter(|field| total(field) > 0.0) {
-        let slope = (f64::from(b) * f64::from(field_weight) / average) as f32;
-        let lengths = snapshot.lengths(field);
-        norms.iter_mut().zip(lengths).for_each(|(norm, &length)| *norm += slope * length as f32);
-    }
-    // An empty field has a norm of 0 when `b` is 1. Its counts are 0, so any finite worth will do.
-    norms.into_iter().map(|norm| weight / norm.max(1e-12)).collect()
 }
 
 impl Scorer for Bm25Model {
@@ -171,9 +128,11 @@ impl Scorer for Bm25Model {
     }
 
     fn explain_at(&self, query: &Query, position: usize) -> Result<Explanation> {
-        let terms = by_term::bounded(&self.query_terms(query)?);
-        let parts = |term, postings: &_, parts: &mut _| self.parts(term, postings, parts);
-        by_term::explain(&self.snapshot, &terms, position, 1.0, parts)
+        let mut parts = Vec::new();
+        let terms = self.query_terms(query)?;
+        self.visit_matches(&terms, &[position], |term, _, part| parts.push((term, part)))?;
+        let spell = |(term, part)| Ok(Contribution::new(self.snapshot.spelling(term)?, part));
+        Ok(Explanation::new(parts.into_iter().map(spell).collect::<Result<Vec<_>>>()?))
     }
 }
 

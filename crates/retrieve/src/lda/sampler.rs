@@ -94,10 +94,16 @@ impl Sampler {
     #[inline(always)]
     fn sweep_with<S: Simd>(&mut self, simd: S) {
         let Self { tokens, streams, counts, alpha, beta, random } = self;
-        let smoothing = *beta * counts.terms() as f32;
+        let (alpha, beta) = (*alpha, *beta);
+        let smoothing = beta * counts.terms() as f32;
         // The padding stays zero, and so is never drawn.
         let mut inverse_totals = vec![0.0; counts.stride];
-        let mut running = vec![[0.0; LANES]; counts.stride / LANES];
+        let blocks = counts.stride / LANES;
+        let mut running = vec![[0.0; LANES]; *streams * blocks];
+        // Rounding can carry a draw into the padding, or just past the end.
+        let topic_at =
+            |place: usize| (place % blocks * LANES + place / blocks).min(counts.topics - 1) as u32;
+        let topics_by_place: Vec<u32> = (0..=counts.stride).map(topic_at).collect();
         for batch in tokens.chunks_mut(*streams) {
             for &token in &*batch {
                 counts.add(token, -1);
@@ -106,21 +112,28 @@ impl Sampler {
             for (inverse, &total) in inverse_totals.iter_mut().zip(totals) {
                 *inverse = 1.0 / (total as f32 + smoothing);
             }
-            for token in &mut *batch {
+            for (token, running) in batch.iter().zip(running.chunks_exact_mut(blocks)) {
                 let in_document = row(&counts.by_document, token.document, counts.stride);
                 let of_term = row(&counts.by_term, token.term, counts.stride);
-                let blocks = in_document.iter().zip(of_term).zip(inverse_totals.as_chunks().0);
+                let inverses = inverse_totals.as_chunks::<LANES>().0;
                 let mut sum = f32x8::splat(simd, 0.0);
-                for (((in_document, of_term), inverse), running) in blocks.zip(&mut running) {
-                    let inverse: &[f32; LANES] = inverse;
+                for (((in_document, of_term), inverse), running) in
+                    in_document.iter().zip(of_term).zip(inverses).zip(running)
+                {
                     let likelihood =
-                        (floats(simd, of_term) + *beta) * f32x8::from_slice(simd, inverse);
-                    sum = (floats(simd, in_document) + *alpha).mul_add(likelihood, sum);
+                        (floats(simd, of_term) + beta) * f32x8::from_slice(simd, inverse);
+                    sum = (floats(simd, in_document) + alpha).mul_add(likelihood, sum);
                     sum.store_slice(running);
                 }
-                // Rounding can carry a draw just past the last topic.
-                token.topic =
-                    draw(simd, sum, &running, random.random()).min(counts.topics - 1) as u32;
+            }
+            let mut targets = [[0.0; LANES]; MOST_STREAMS];
+            for (target, running) in targets.iter_mut().zip(running.chunks_exact(blocks)) {
+                aim(simd, &running[blocks - 1], random.random()).store_slice(target);
+            }
+            for ((token, running), target) in
+                batch.iter_mut().zip(running.chunks_exact(blocks)).zip(&targets)
+            {
+                token.topic = topics_by_place[count_passed(simd, running, target)];
             }
             for &token in &*batch {
                 counts.add(token, 1);
@@ -161,18 +174,26 @@ fn floats<S: Simd>(simd: S, counts: &[i32; LANES]) -> f32x8<S> {
     i32x8::from_slice(simd, counts).to_float()
 }
 
-/// Picks a topic in proportion to its weight: first its lane, by the lanes' `totals`, then its
-/// block, by the `running` sums down that lane.
+/// Topics are laid end to end lane by lane, each as long as its weight. This picks a point on that
+/// line, and gives its distance from the start of each lane. `totals` are the lanes' lengths.
 #[inline(always)]
-fn draw<S: Simd>(simd: S, totals: f32x8<S>, running: &[[f32; LANES]], uniform: f32) -> usize {
-    let zero = f32x8::splat(simd, 0.0);
-    let mut through = totals + zero.slide::<7>(totals);
-    through += zero.slide::<6>(through);
-    through += zero.slide::<4>(through);
-    let target = f32x8::splat(simd, through[LANES - 1] * uniform);
-    let lane = (through.simd_le(target).to_bitmask().count_ones() as usize).min(LANES - 1);
-    let rest = (target - (through - totals))[lane];
-    running.iter().filter(|sums| sums[lane] <= rest).count() * LANES + lane
+fn aim<S: Simd>(simd: S, totals: &[f32; LANES], uniform: f32) -> f32x8<S> {
+    let (zero, totals) = (f32x8::splat(simd, 0.0), f32x8::from_slice(simd, totals));
+    let mut ends = totals + zero.slide::<7>(totals);
+    ends += zero.slide::<6>(ends);
+    ends += zero.slide::<4>(ends);
+    f32x8::splat(simd, ends[LANES - 1] * uniform) - zero.slide::<7>(ends)
+}
+
+/// How many topics end before the point that [`aim`] picked, given the sums down each lane.
+#[inline(always)]
+fn count_passed<S: Simd>(simd: S, running: &[[f32; LANES]], target: &[f32; LANES]) -> usize {
+    let target = f32x8::from_slice(simd, target);
+    let mut passed = 0;
+    for sums in running {
+        passed += f32x8::from_slice(simd, sums).simd_le(target).to_bitmask().count_ones();
+    }
+    passed as usize
 }
 
 /// The sum of `ln Γ(base + count) − ln Γ(base)` over `counts`.
