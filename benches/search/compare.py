@@ -24,7 +24,7 @@ QUERIES = 500
 TOP = 20
 RANK = 100
 TOPICS = 50
-SWEEPS = 200
+SWEEPS = 100
 ALL_TERMS = "max_terms=1000000000"
 
 Line = dict[str, Any]
@@ -109,7 +109,7 @@ def lda(ask: Ask) -> Iterator[Line]:
         "sweeps": SWEEPS,
         "tokens": model.num_words,
     }
-    for sweeps in range(SWEEPS, 4 * SWEEPS, SWEEPS // 4):
+    for sweeps in range(SWEEPS, 2 * SWEEPS, SWEEPS // 10):
         fit = ask(f"fit lda topics={TOPICS} iterations={sweeps} {ALL_TERMS}")
         if fit["log_likelihood"] >= target:
             break

@@ -6,6 +6,7 @@
 //! |---|---|
 //! | `terms` | Each report's terms, so that a peer gets the same tokens |
 //! | `fit lsi\|lda [KEY=VALUE]...` | The seconds that fitting took, and the quality of the fit |
+//! | `fresh METHOD [KEY=VALUE]...` | The median milliseconds to fit and query a new snapshot |
 //! | `scores N METHOD [KEY=VALUE]...` | Every report's score for each of the first N as the query |
 //! | `judge JSON` | The metrics of a `[ranked ids, answers]` pair |
 
@@ -17,6 +18,8 @@ use bugsift_core::{Analyzer, Hit, Ranking, Report};
 use bugsift_retrieve::{Index, Lda, Lsi, Pipeline, Snapshot, method, with_overrides};
 use clap::Parser;
 use serde_json::{Value, json};
+
+const FRESH_QUERIES: usize = 25;
 
 #[derive(Parser)]
 struct Options {
@@ -50,6 +53,7 @@ fn main() -> Result<()> {
                 let model = with_overrides(Lda::default(), overrides)?.fit(&snapshot)?;
                 json!({"seconds": start.elapsed().as_secs_f64(), "log_likelihood": model.log_likelihood()})
             }
+            ["fresh", name, ref overrides @ ..] => fresh(&index, &reports, name, overrides)?,
             ["scores", count, name, ref overrides @ ..] => {
                 scores(&snapshot, &reports[..reports.len().min(count.parse()?)], name, overrides)?
             }
@@ -59,6 +63,22 @@ fn main() -> Result<()> {
         println!("{answer}");
     }
     Ok(())
+}
+
+/// Each of the last reports searches those before it, as in an evaluation in time order.
+fn fresh(index: &Index, reports: &[Report], name: &str, overrides: &[&str]) -> Result<Value> {
+    let first = reports.len().saturating_sub(FRESH_QUERIES);
+    let (method, start) = (method(name, overrides)?, Instant::now());
+    let method = method.prepare(&index.snapshot_before(first as u32)?)?.unwrap_or(method);
+    let prepare_s = start.elapsed().as_secs_f64();
+    let mut times = Vec::new();
+    for (number, report) in (0..).zip(reports).skip(first) {
+        let start = Instant::now();
+        method.retriever(&index.snapshot_before(number)?)?.retrieve(&report.into(), 20)?;
+        times.push(start.elapsed().as_secs_f64() * 1e3);
+    }
+    times.sort_by(f64::total_cmp);
+    Ok(json!({"method": name, "prepare_s": prepare_s, "ms_median": times.get(times.len() / 2)}))
 }
 
 /// A report that is not ranked has the score 0.

@@ -11,7 +11,7 @@ use anyhow::{Context, Result, ensure};
 use bugsift_core::{Analyzer, Report, Whitespace};
 use bugsift_retrieve::{Bm25, Index, Pipeline, Retriever};
 use clap::Parser;
-use tantivy::collector::TopDocs;
+use tantivy::collector::{MultiCollector, TopDocs};
 use tantivy::query::BooleanQuery;
 use tantivy::schema::{IndexRecordOption, Schema, TextFieldIndexing, TextOptions};
 use tantivy::tokenizer::{
@@ -73,7 +73,11 @@ fn tantivy(reports: &[Report], mut analyzer: TextAnalyzer) -> Result<Search<'_>>
         });
         let terms = terms.iter().map(|term| Term::from_field_text(field, term)).collect();
         let query = BooleanQuery::new_multiterms_query(terms);
-        let hits = searcher.search(&query, &TopDocs::with_limit(TOP).order_by_score())?;
+        // Alone, `TopDocs` prunes by block-max WAND, which is several times slower on queries this
+        // long. In a `MultiCollector` it scores every match.
+        let mut collectors = MultiCollector::new();
+        let best = collectors.add_collector(TopDocs::with_limit(TOP).order_by_score());
+        let hits = best.extract(&mut searcher.search(&query, &collectors)?);
         Ok(hits.iter().any(|(_, address)| address.doc_id as usize == number))
     }))
 }
