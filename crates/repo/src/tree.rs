@@ -125,3 +125,8 @@ pub(crate) fn join(folder: &str, name: &str) -> String {
 pub(crate) fn split(path: &str) -> (&str, &str) {
     path.rsplit_once('/').unwrap_or(("", path))
 }
+
+/// Whether `path` is `suffix`, or ends with a slash and `suffix`.
+pub(crate) fn has_suffix(path: &str, suffix: &str) -> bool {
+    path.strip_suffix(suffix).is_some_and(|rest| rest.is_empty() || rest.ends_with('/'))
+}

@@ -67,7 +67,7 @@ impl History {
     }
 
     /// For each commit, whether it is `tip` or one of its ancestors.
-    pub(crate) fn reachable_from(&self, tip: u32) -> Vec<bool> {
+    fn reachable_from(&self, tip: u32) -> Vec<bool> {
         let (rows, parents) = (whole(&self.commits), whole(&self.parents));
         let mut reached = vec![false; rows.len()];
         reached[tip as usize] = true;

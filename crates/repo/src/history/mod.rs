@@ -13,6 +13,8 @@ use bytemuck::{Pod, Zeroable};
 
 pub use self::ancestry::Ancestry;
 pub use self::commit::{Change, Commit, Status};
+pub(crate) use self::diff::diff_trees;
+pub(crate) use self::renames::find_renames;
 pub use self::update::Update;
 use crate::{Id, Repository};
 

@@ -147,7 +147,7 @@ impl<'a> Scanner<'a> {
         for import in &mut self.imports[first..] {
             import.reexport = reexport;
             // Inside an inline module, the first `super` is this same file.
-            if tokens.position < self.inline_module_end
+            if tokens.position <= self.inline_module_end
                 && import.module.split("::").next() == Some("super")
             {
                 import.module.replace_range(.."super".len(), "self");

@@ -1,8 +1,8 @@
 //! Each language's rules for finding a module.
 
-use super::{Resolver, best_by, has_suffix, last_word, longest_prefix, module_of, parts_of};
+use super::{Resolver, best_by, last_word, longest_prefix, module_of, parts_of};
 use crate::Language;
-use crate::tree::{join, split};
+use crate::tree::{has_suffix, join, split};
 
 const SCRIPT_ENDINGS: [&str; 9] =
     [".ts", ".tsx", ".js", ".jsx", ".mjs", ".cjs", ".mts", ".cts", ".d.ts"];

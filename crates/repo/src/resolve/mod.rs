@@ -5,7 +5,7 @@ mod languages;
 use bugsift_core::Interner;
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::tree::split;
+use crate::tree::{has_suffix, split};
 use crate::{Import, Language};
 
 /// Names with more parts than this are cut short; trying every prefix of them would be quadratic.
@@ -153,11 +153,6 @@ fn module_of(path: &str) -> &str {
 
 fn last_word(folder: &str) -> &str {
     folder.rsplit(['/', '.']).next().unwrap_or(folder)
-}
-
-/// Whether `path` is `suffix`, or ends with a slash and `suffix`.
-fn has_suffix(path: &str, suffix: &str) -> bool {
-    path.strip_suffix(suffix).is_some_and(|rest| rest.is_empty() || rest.ends_with('/'))
 }
 
 fn parts_of<'a>(name: &'a str, separators: &[char]) -> Vec<&'a str> {

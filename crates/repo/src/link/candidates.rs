@@ -1,0 +1,84 @@
+use bugsift_core::{Report, Result, Timestamp};
+use foldhash::{HashMap, HashSet};
+
+use super::mentions::{Claim, mentions, pull_request, reverted};
+use crate::{Commit, History, Id};
+
+const DAY: i64 = 24 * 60 * 60;
+/// Trackers often give times without a zone, so a fix may seem a little older than its report.
+const CLOCK_SLACK: i64 = DAY;
+/// A commit that only names a report this long after it was closed is not its fix.
+const LATEST_AFTER_CLOSING: i64 = 7 * DAY;
+
+/// The commits of one branch, by the reports and pull requests that their messages speak of.
+pub(super) struct Candidates<'a> {
+    /// Oldest first.
+    by_report: HashMap<String, Vec<(Commit<'a>, Claim, Option<String>)>>,
+    by_pull_request: HashMap<&'a str, Commit<'a>>,
+}
+
+impl<'a> Candidates<'a> {
+    pub(super) fn new(history: &'a History, tip: Id) -> Result<Self> {
+        let mut undone = HashSet::default();
+        let mut kept = Vec::new();
+        // Newest first, so that a revert which was itself reverted undoes nothing.
+        for (number, _) in history.ancestry(tip, None)?.iter() {
+            let commit = history.commit(number);
+            if !undone.contains(&commit.id()) {
+                undone.extend(reverted(commit.message()?).filter_map(|id| id.parse::<Id>().ok()));
+                kept.push(commit);
+            }
+        }
+        let mut candidates =
+            Self { by_report: HashMap::default(), by_pull_request: HashMap::default() };
+        for commit in kept.into_iter().rev() {
+            let message = commit.message()?;
+            if let Some(number) = pull_request(message) {
+                candidates.by_pull_request.entry(number).or_insert(commit);
+            }
+            // A merge that only names a report may be bringing the main branch into its own.
+            let claims = mentions(message).into_iter();
+            for mention in claims.filter(|it| it.claim == Claim::Closes || !commit.is_merge()) {
+                let entry = (commit, mention.claim, mention.repository);
+                candidates.by_report.entry(mention.id).or_default().push(entry);
+            }
+        }
+        Ok(candidates)
+    }
+
+    /// The commits that landed the pull requests which closed `report`, oldest first.
+    pub(super) fn closing_pull_requests(&self, report: &Report) -> Vec<Commit<'a>> {
+        let listed = report.fields.get("closed_by").map_or("", String::as_str);
+        let numbers = listed.split([',', ' ']).map(|number| number.trim_start_matches(['#', '!']));
+        let mut commits: Vec<_> =
+            numbers.filter_map(|n| self.by_pull_request.get(n).copied()).collect();
+        commits.sort_by_key(|commit| (commit.time(), commit.id()));
+        commits.dedup_by_key(|commit| commit.id());
+        commits
+    }
+
+    /// The commits that claim to work on `report` at a time when they could have, oldest first.
+    pub(super) fn claiming(&self, report: &Report) -> Vec<Commit<'a>> {
+        let id = report.id.trim_start_matches('#').to_ascii_lowercase();
+        let claims = self.by_report.get(&id).into_iter().flatten();
+        let plausible = claims.filter(|(commit, claim, repository)| {
+            let seconds_after = |time: Timestamp| commit.time().as_second() - time.as_second();
+            repository.as_ref().is_none_or(|name| is_from(report, name))
+                && report.created.is_none_or(|created| seconds_after(created) >= -CLOCK_SLACK)
+                && (*claim == Claim::Closes
+                    || report
+                        .fixed
+                        .is_none_or(|fixed| seconds_after(fixed) <= LATEST_AFTER_CLOSING))
+        });
+        let mut commits: Vec<_> = plausible.map(|&(commit, ..)| commit).collect();
+        commits.dedup_by_key(|commit| commit.id());
+        commits
+    }
+}
+
+/// Whether `report` is known to be filed in the repository `owner/name`.
+fn is_from(report: &Report, name: &str) -> bool {
+    let in_url = |url: &String| url.to_ascii_lowercase().contains(&format!("/{name}/"));
+    report.repo.as_ref().is_some_and(|repo| repo.eq_ignore_ascii_case(name))
+        || report.url.as_ref().is_some_and(in_url)
+}
