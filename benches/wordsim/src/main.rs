@@ -10,7 +10,8 @@ const USAGE: &str = "usage: bench-wordsim COMMAND
   tokens POSTS OUT       write the terms that `neighbours` and scipy_peer.py both read
   neighbours TOKENS      time counting, PPMI and every word's top 100
   build CORPUS DB        time a database of posts, or of gzipped text (*.txt.gz)
-  lookups DB             time single questions";
+  lookups DB             time single questions
+  dictionary DB          print the synonyms mined from a database";
 
 fn main() -> Result<()> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
@@ -20,6 +21,10 @@ fn main() -> Result<()> {
         ["neighbours", tokens] => speed::neighbours(tokens),
         ["build", corpus, database] => speed::build(corpus, database),
         ["lookups", database] => speed::lookups(database),
+        ["dictionary", database] => {
+            print!("{}", bugsift_wordsim::Model::open(database)?.mine_synonyms()?);
+            Ok(())
+        }
         _ => bail!(USAGE),
     }
 }

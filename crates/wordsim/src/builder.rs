@@ -11,7 +11,7 @@ use crate::counts::Counts;
 use crate::source::InMemory;
 use crate::weighting::{Weighting, reduce};
 use crate::words::{Kind, Words};
-use crate::{Fitness, KnownPairs, Model, Settings, TagWeights, Training, nearest, tuning};
+use crate::{Fitness, Model, Settings, TagWeights, Training, nearest, tuning};
 
 /// Counts documents as they come, and makes a [`Model`] of those so far.
 ///
@@ -108,9 +108,7 @@ impl Builder {
         let words = self.select_words()?;
         let weights = match self.settings.weights {
             Some(weights) => weights,
-            None => {
-                self.search(&words, &KnownPairs::of_tags_used_together(&self.counts, &words))?
-            }
+            None => self.search(&words, &tuning::TagAgreement::new(&self.counts, &words))?,
         };
         let mut vectors = self.vectors(&words, weights, &self.progress)?;
         if let Some(rank) = self.settings.svd_rank {

@@ -33,14 +33,17 @@ mod source;
 #[cfg(feature = "sqlite")]
 mod sqlite;
 mod stats;
+mod synonyms;
 mod tuning;
 mod weighting;
 mod words;
 
 pub use bugsift_core::{Analyzer, Error, Neighbour, Progress, Report, Result, WordSimilarity};
+pub use bugsift_text::Synonyms;
 pub use builder::Builder;
 pub use model::Model;
 pub use settings::{Settings, TagWeights};
 pub use stats::{BestScores, Stats, Training};
+pub use synonyms::{Evidence, MinedSynonyms, SynonymPair};
 pub use tuning::{Fitness, KnownPairs};
 pub use words::Word;

@@ -105,6 +105,20 @@ pub(crate) fn of_some(vectors: &SparseRows, ids: &[u32], top: usize) -> Vec<Vec<
     ids.par_chunks(LANES).flat_map_iter(search).collect()
 }
 
+/// The cosine of each of `ids` to each of `others`, row after row.
+pub(crate) fn cosines(vectors: &SparseRows, ids: &[u32], others: &[u32]) -> Vec<f32> {
+    let compare = |ids: &[u32]| {
+        let mut panel = Panel::new(vectors.width());
+        panel.fill(vectors, ids);
+        let mut rows = vec![0.0; ids.len() * others.len()];
+        panel.scan(vectors, others, |at, cosines| {
+            (0..ids.len()).for_each(|lane| rows[lane * others.len() + at] = cosines[lane]);
+        });
+        rows
+    };
+    ids.par_chunks(LANES).flat_map_iter(compare).collect()
+}
+
 /// The lowest cosine that may enter `list`.
 fn floor(list: &TopK) -> f32 {
     list.threshold().max(f32::MIN_POSITIVE)

@@ -1,13 +1,12 @@
 //! The greedy search for α, β and γ.
 
-use std::collections::BTreeMap;
+use std::cmp::Reverse;
 
 use bugsift_core::{Progress, Result};
-use foldhash::HashMap;
 
 use crate::counts::Counts;
 use crate::words::Words;
-use crate::{Model, TagWeights};
+use crate::{Model, TagWeights, nearest};
 
 /// Judges a model for [`Builder::tune`](crate::Builder::tune). A closure will do.
 pub trait Fitness {
@@ -39,33 +38,6 @@ impl KnownPairs {
             wanted: pairs.into_iter().flat_map(|(a, b)| both_ways((a.into(), b.into()))).collect(),
         }
     }
-
-    /// The default, which needs no labels: a sample of tags, each with the tag that it is most
-    /// often used with, by the cosine of their sets of documents.
-    pub(crate) fn of_tags_used_together(counts: &Counts, words: &Words) -> Self {
-        const SAMPLE: usize = 128;
-        const FEWEST_SHARED: u64 = 3;
-        let known = |(tag, uses)| Some((tag, (words.terms.get(counts.terms.resolve(tag))?, uses)));
-        let tags: HashMap<u32, (u32, u64)> = counts.tags().filter_map(known).collect();
-        let mut partners = BTreeMap::new();
-        for (&(a, b), &shared) in &counts.tag_pairs {
-            let Some((&(a, uses_a), &(b, uses_b))) = tags.get(&a).zip(tags.get(&b)) else {
-                continue;
-            };
-            if a != b && shared >= FEWEST_SHARED {
-                let cosine = shared as f64 / (uses_a as f64 * uses_b as f64).sqrt();
-                for (tag, partner) in [(a, b), (b, a)] {
-                    let best = partners.entry(tag).or_insert((cosine, partner));
-                    if cosine > best.0 {
-                        *best = (cosine, partner);
-                    }
-                }
-            }
-        }
-        let label = |id| words.labels.resolve(id).to_owned();
-        let sample = partners.iter().step_by(partners.len().div_ceil(SAMPLE).max(1));
-        Self { wanted: sample.map(|(&tag, &(_, partner))| (label(tag), label(partner))).collect() }
-    }
 }
 
 impl Fitness for KnownPairs {
@@ -81,6 +53,57 @@ impl Fitness for KnownPairs {
     }
 }
 
+/// The default [`Fitness`], which needs no labels: the correlation, over pairs of tags, between
+/// their similarity and how they are used together (the cosine of their sets of documents).
+pub(crate) struct TagAgreement {
+    sample: Vec<u32>,
+    tags: Vec<u32>,
+    /// A row for each of `sample`, with a column for each of `tags`.
+    together: Vec<f32>,
+}
+
+impl TagAgreement {
+    pub(crate) fn new(counts: &Counts, words: &Words) -> Self {
+        const FEWEST_USES: u64 = 3;
+        const MOST_TAGS: usize = 4096;
+        const SAMPLE: usize = 128;
+        let known =
+            counts.tags().filter(|&(_, uses)| uses >= FEWEST_USES).filter_map(|(term, uses)| {
+                Some((Reverse(uses), words.terms.get(counts.terms.resolve(term))?, term))
+            });
+        let mut tags: Vec<_> = known.collect();
+        tags.sort_unstable();
+        tags.truncate(MOST_TAGS);
+        let sample: Vec<_> = tags.iter().step_by(tags.len().div_ceil(SAMPLE).max(1)).collect();
+        let together = sample.iter().flat_map(|&&(Reverse(uses_a), _, a)| {
+            tags.iter().map(move |&(Reverse(uses_b), _, b)| {
+                let shared = counts.tag_pairs.get(&(a.min(b), a.max(b))).copied().unwrap_or(0);
+                shared as f32 / (uses_a as f32 * uses_b as f32).sqrt()
+            })
+        });
+        Self {
+            together: together.collect(),
+            sample: sample.iter().map(|tag| tag.1).collect(),
+            tags: tags.iter().map(|tag| tag.1).collect(),
+        }
+    }
+}
+
+impl Fitness for TagAgreement {
+    fn score(&self, model: &Model) -> Result<f64> {
+        let Some(vectors) = model.source.vectors()? else { return Ok(0.0) };
+        let cosines = nearest::cosines(vectors, &self.sample, &self.tags);
+        let differ = self.sample.iter().flat_map(|a| self.tags.iter().map(move |b| a != b));
+        let centred = |values: &[f32]| -> Vec<f32> {
+            let values = values.iter().zip(differ.clone()).filter(|(_, differ)| *differ);
+            let values: Vec<_> = values.map(|(&value, _)| value).collect();
+            let mean = values.iter().copied().map(f64::from).sum::<f64>() / values.len() as f64;
+            values.iter().map(|value| value - mean as f32).collect()
+        };
+        Ok(bugsift_math::cosine(&centred(&cosines), &centred(&self.together)).into())
+    }
+}
+
 /// From equal weights, takes the best step up or down in one weight for as long as that helps,
 /// first by a factor of 2 and then of √2. The result has γ = 1.
 pub(crate) fn search(
@@ -90,6 +113,8 @@ pub(crate) fn search(
     // A point is α and β in powers of √2. Cosines ignore scale, so a step in γ is one in both.
     const STEPS: [(i32, i32); 6] = [(1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, -1)];
     const FARTHEST: i32 = 8;
+    // Less is noise, which would lead far across a flat stretch.
+    const LEAST_GAIN: f64 = 1e-3;
     let weight = |power: i32| (f64::from(power) / 2.0).exp2();
     let weights =
         |(alpha, beta)| TagWeights { alpha: weight(alpha), beta: weight(beta), gamma: 1.0 };
@@ -105,7 +130,7 @@ pub(crate) fn search(
                     progress.report("tuning tag weights", tried.len() as u64, None)?;
                     tried.push(point);
                     let score = fitness(weights(point))?;
-                    if score > best_score {
+                    if score > best_score + LEAST_GAIN * score.abs() {
                         (best, best_score) = (point, score);
                     }
                 }
