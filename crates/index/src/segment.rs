@@ -61,6 +61,11 @@ impl Segment {
         row.map(|row| self.postings.row(row)).transpose()
     }
 
+    /// Each term that its documents use, and how many of them do.
+    pub(crate) fn posting_lengths(&self) -> Result<impl Iterator<Item = (TermId, u32)>> {
+        Ok(self.posted_terms.all()?.iter().copied().zip(self.postings.row_lengths()?))
+    }
+
     /// One segment with the documents of consecutive `segments`, under the same numbers.
     pub(crate) fn merge(segments: &[Arc<Self>]) -> Result<Self> {
         let first = &segments[0];

@@ -59,6 +59,10 @@ impl Table {
         self.bounds.len().saturating_sub(1)
     }
 
+    pub(crate) fn row_lengths(&self) -> Result<impl Iterator<Item = u32>> {
+        Ok(self.bounds.all()?.windows(2).map(|row| row[1].wrapping_sub(row[0]) as u32))
+    }
+
     pub(crate) fn entries(&self) -> usize {
         self.ids.len()
     }
