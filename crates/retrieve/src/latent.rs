@@ -8,12 +8,9 @@ use std::sync::{Arc, Mutex, PoisonError};
 use bugsift_core::{Query, Result, Retriever};
 use bugsift_index::{Method, Parameters, Snapshot, TermId};
 use bugsift_math::{SparseRows, dot};
-use foldhash::HashMap;
 use rayon::prelude::*;
 
 use crate::by_term;
-
-const ABSENT: u32 = u32::MAX;
 
 /// Turns counts of terms into a vector of length 1, or into zeros if there is nothing to go on.
 pub(crate) trait Space: Send + Sync {
@@ -23,9 +20,11 @@ pub(crate) trait Space: Send + Sync {
 
 /// The snapshot that a space is learned from, and the terms that it has columns for.
 pub(crate) struct Corpus {
-    pub(crate) snapshot: Snapshot,
+    snapshot: Snapshot,
     /// By column, commonest first. That order is the same in any index of these documents.
     pub(crate) terms: Vec<TermId>,
+    /// By term.
+    columns: Vec<Option<u32>>,
 }
 
 impl Corpus {
@@ -34,97 +33,113 @@ impl Corpus {
         let mut terms = statistics.terms().to_vec();
         terms.sort_by_key(|&term| Reverse(statistics.document_frequencies()[term as usize]));
         terms.truncate(max_terms);
-        Ok(Self { snapshot: snapshot.clone(), terms })
-    }
-
-    /// The column of each of `snapshot`'s terms. They are matched by text, as it may be of another index.
-    fn columns_in(&self, snapshot: &Snapshot) -> Result<Vec<u32>> {
-        let is_own = snapshot.is_same(&self.snapshot);
-        let mut columns = vec![ABSENT; snapshot.term_id_limit()];
-        for (column, &term) in (0..).zip(&self.terms) {
-            let there =
-                if is_own { Some(term) } else { snapshot.term_id(self.snapshot.term(term)?)? };
-            if let Some(term) = there {
-                columns[term as usize] = column;
-            }
-        }
-        Ok(columns)
+        let mut columns = vec![None; snapshot.term_id_limit()];
+        (0..).zip(&terms).for_each(|(column, &term)| columns[term as usize] = Some(column));
+        Ok(Self { snapshot: snapshot.clone(), terms, columns })
     }
 
     /// A row of counts for each of its own documents.
     pub(crate) fn counts(&self) -> Result<SparseRows<u32>> {
-        self.counts_in(&self.snapshot, &self.columns_in(&self.snapshot)?)
-    }
-
-    fn counts_in(&self, snapshot: &Snapshot, columns: &[u32]) -> Result<SparseRows<u32>> {
-        let (mut rows, mut totals) = (SparseRows::new(self.terms.len()), Vec::new());
-        for position in 0..snapshot.len() {
-            let vector = snapshot.term_vector(position)?;
-            by_term::sum_fields(snapshot, |field| vector.counts(field), &mut totals);
-            let column = |&term: &TermId| columns.get(term as usize).copied().unwrap_or(ABSENT);
-            let entries = vector.terms().iter().map(column).zip(totals.iter().copied());
-            rows.push_row(entries.filter(|&(column, _)| column != ABSENT));
+        let mut rows = SparseRows::new(self.terms.len());
+        for position in 0..self.snapshot.len() {
+            rows.push_row(self.row(&self.snapshot, self.snapshot.term_vector(position)?.totals())?);
         }
         Ok(rows)
+    }
+
+    /// Puts columns in place of the terms of `snapshot`, and leaves out those that have none.
+    fn row<T>(
+        &self,
+        snapshot: &Snapshot,
+        entries: impl ExactSizeIterator<Item = (TermId, T)>,
+    ) -> Result<Vec<(u32, T)>> {
+        let is_own = snapshot.is_same(&self.snapshot);
+        let mut row = Vec::with_capacity(entries.len());
+        for (term, value) in entries {
+            // Another snapshot may be of another index, which numbers its terms otherwise.
+            let own =
+                if is_own { Some(term) } else { self.snapshot.term_id(snapshot.term(term)?)? };
+            if let Some(&Some(column)) = own.and_then(|own| self.columns.get(own as usize)) {
+                row.push((column, value));
+            }
+        }
+        Ok(row)
     }
 }
 
 pub(crate) struct Learned<S> {
     pub(crate) space: S,
-    pub(crate) corpus: Corpus,
-    /// The vectors of the documents last folded in, by their columns and counts. Successive
-    /// snapshots share most documents.
-    known: Mutex<HashMap<Vec<u32>, Arc<[f32]>>>,
+    corpus: Corpus,
+    /// The documents last folded in. The next snapshot will share most of them.
+    latest: Mutex<Option<Arc<Vectors>>>,
+}
+
+struct Vectors {
+    snapshot: Snapshot,
+    by_position: Vec<Arc<[f32]>>,
+}
+
+impl Vectors {
+    /// Its vector of the document at `position` in `other`, if it has that very document.
+    fn shared(&self, other: &Snapshot, position: usize) -> Result<Option<&Arc<[f32]>>> {
+        let Some(own) = self.snapshot.position_of(other.document(position)?) else {
+            return Ok(None);
+        };
+        // A number may mean another document in another index, but term vectors never change, and
+        // both snapshots keep theirs alive: one address is one document.
+        let (ours, theirs) = (self.snapshot.term_vector(own)?, other.term_vector(position)?);
+        Ok(std::ptr::eq(ours.terms(), theirs.terms()).then(|| &self.by_position[own]))
+    }
 }
 
 /// A snapshot's documents as vectors in a learned space.
 pub(crate) struct Folded<S> {
     pub(crate) learned: Arc<Learned<S>>,
-    pub(crate) snapshot: Snapshot,
-    pub(crate) vectors: Vec<Arc<[f32]>>,
-    columns: Vec<u32>,
+    vectors: Arc<Vectors>,
 }
 
 impl<S: Space> Folded<S> {
     /// The corpus's own documents.
     pub(crate) fn new(space: S, corpus: Corpus) -> Result<Self> {
         let snapshot = corpus.snapshot.clone();
-        Self::of(Arc::new(Learned { space, corpus, known: Mutex::default() }), snapshot)
+        Self::of(Arc::new(Learned { space, corpus, latest: Mutex::default() }), snapshot)
     }
 
     /// The documents of `snapshot` in the same space.
     pub(crate) fn fold_in(&self, snapshot: &Snapshot) -> Result<Self> {
-        self.snapshot.analyzer().settings().require(snapshot.analyzer())?;
+        self.snapshot().analyzer().settings().require(snapshot.analyzer())?;
         Self::of(Arc::clone(&self.learned), snapshot.clone())
     }
 
     fn of(learned: Arc<Learned<S>>, snapshot: Snapshot) -> Result<Self> {
-        let columns = learned.corpus.columns_in(&snapshot)?;
-        let counts = learned.corpus.counts_in(&snapshot, &columns)?;
-        let known = || learned.known.lock().unwrap_or_else(PoisonError::into_inner);
+        let latest = || learned.latest.lock().unwrap_or_else(PoisonError::into_inner);
+        let earlier = latest().clone();
         let vector = |position| {
-            let row = counts.row(position);
-            let key = [row.columns, row.values].concat();
-            let cached = known().get(&key).cloned();
-            cached.unwrap_or_else(|| {
-                let terms: Vec<_> =
-                    row.iter().map(|(column, count)| (column, count as f32)).collect();
-                let vector: Arc<[f32]> = learned.space.embed(&terms).into();
-                Arc::clone(known().entry(key).or_insert(vector))
-            })
+            if let Some(earlier) = &earlier
+                && let Some(vector) = earlier.shared(&snapshot, position)?
+            {
+                return Ok(Arc::clone(vector));
+            }
+            let counts = snapshot.term_vector(position)?.totals();
+            let row =
+                learned.corpus.row(&snapshot, counts.map(|(term, count)| (term, count as f32)))?;
+            Ok(learned.space.embed(&row).into())
         };
-        let vectors: Vec<_> = (0..snapshot.len()).into_par_iter().map(vector).collect();
-        if known().len() > 4 * vectors.len() {
-            known().retain(|_, vector| Arc::strong_count(vector) > 1);
-        }
-        Ok(Self { learned, snapshot, vectors, columns })
+        let by_position = (0..snapshot.len()).into_par_iter().map(vector).collect::<Result<_>>()?;
+        let vectors = Arc::new(Vectors { snapshot, by_position });
+        latest().replace(Arc::clone(&vectors));
+        Ok(Self { learned, vectors })
+    }
+
+    pub(crate) fn snapshot(&self) -> &Snapshot {
+        &self.vectors.snapshot
     }
 
     /// The columns and frequencies of the query's terms that the space knows.
     pub(crate) fn query_row(&self, query: &Query) -> Result<Vec<(u32, f32)>> {
-        let terms = by_term::terms_of(&self.snapshot, query)?.into_iter();
-        let entries = terms.map(|term| (self.columns[term.term as usize], term.weight));
-        Ok(entries.filter(|&(column, _)| column != ABSENT).collect())
+        let corpus = &self.learned.corpus;
+        let terms = by_term::terms_of(&corpus.snapshot, query)?.into_iter();
+        corpus.row(&corpus.snapshot, terms.map(|term| (term.term, term.weight)))
     }
 
     pub(crate) fn query_vector(&self, query: &Query) -> Result<Vec<f32>> {
@@ -132,18 +147,18 @@ impl<S: Space> Folded<S> {
     }
 
     pub(crate) fn vector(&self, position: usize) -> Result<&[f32]> {
-        self.snapshot.document(position)?;
-        Ok(&self.vectors[position])
+        self.snapshot().document(position)?;
+        Ok(&self.vectors.by_position[position])
     }
 
     pub(crate) fn scores(&self, query: &Query) -> Result<Vec<f32>> {
         let query = self.query_vector(query)?;
-        Ok(self.vectors.iter().map(|document| dot(document, &query)).collect())
+        Ok(self.vectors.by_position.iter().map(|document| dot(document, &query)).collect())
     }
 
     /// A readable word for the term in `column`.
     pub(crate) fn word(&self, column: u32) -> Result<String> {
-        let Corpus { snapshot, terms } = &self.learned.corpus;
+        let Corpus { snapshot, terms, .. } = &self.learned.corpus;
         snapshot.spelling(terms[column as usize])
     }
 }
@@ -152,7 +167,7 @@ impl<S> fmt::Debug for Folded<S> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Folded")
             .field("learned_from", &self.learned.corpus.snapshot)
-            .field("snapshot", &self.snapshot)
+            .field("snapshot", &self.vectors.snapshot)
             .finish_non_exhaustive()
     }
 }

@@ -138,7 +138,7 @@ impl LsiModel {
 
 impl Scorer for LsiModel {
     fn snapshot(&self) -> &Snapshot {
-        &self.0.snapshot
+        self.0.snapshot()
     }
 
     fn scores(&self, query: &Query) -> Result<Vec<f32>> {

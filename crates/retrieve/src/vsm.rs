@@ -14,6 +14,7 @@ use crate::{Idf, Scorer, Tf, by_term};
 
 /// The norms that one thread works out at a time.
 const BATCH: usize = 1024;
+const SUMS: usize = 4;
 
 /// The settings of the vector space model. Every combination of them is valid.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -146,10 +147,17 @@ impl VsmModel {
         let scale = |position| {
             let vector = self.snapshot.term_vector(position)?;
             by_term::sum_fields(&self.snapshot, |field| vector.counts(field), &mut totals);
-            let squares = vector.terms().iter().zip(&totals).map(|(&term, &total)| {
-                f64::from(tf_square.of(total) * self.idf_squares[term as usize])
-            });
-            let norm = squares.sum::<f64>().sqrt() as f32;
+            let square = |term: u32, total| tf_square.of(total) * self.idf_squares[term as usize];
+            // Separate sums do not wait for each other.
+            let mut sums = [0.0; SUMS];
+            let (terms, last_terms) = vector.terms().as_chunks::<SUMS>();
+            let (totals, last_totals) = totals.as_chunks::<SUMS>();
+            for (terms, totals) in terms.iter().zip(totals) {
+                (0..SUMS).for_each(|lane| sums[lane] += square(terms[lane], totals[lane]));
+            }
+            let rest =
+                last_terms.iter().zip(last_totals).map(|(&term, &total)| square(term, total));
+            let norm = rest.chain(sums).sum::<f32>().sqrt();
             let prior = self.priors.as_ref().map_or(1.0, |priors| priors[position]);
             Ok(if norm > 0.0 { prior / norm } else { 0.0 })
         };

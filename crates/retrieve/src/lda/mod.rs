@@ -161,7 +161,7 @@ fn squares(roots: &[f32]) -> Vec<f32> {
 
 impl Scorer for LdaModel {
     fn snapshot(&self) -> &Snapshot {
-        &self.0.snapshot
+        self.0.snapshot()
     }
 
     fn scores(&self, query: &Query) -> Result<Vec<f32>> {
