@@ -34,7 +34,7 @@ pub use history::{Ancestry, Change, Commit, History, Status, Update};
 pub use id::Id;
 pub use imports::{Import, ImportedName, scan_imports};
 pub use language::Language;
-pub use link::{LinkOptions, LinkSummary, link_fixes};
+pub use link::{LinkOptions, LinkSummary, link_fixes, link_fixes_in};
 pub use reader::{Content, FileReader, Hunk};
 pub use repository::{DEFAULT_MAX_FILE_BYTES, Repository};
 pub use resolve::Resolver;

@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use bugsift_core::{Progress, Report, Result};
 use serde::Serialize;
 
-use self::candidates::Candidates;
+use self::candidates::{Candidates, Identity};
 use crate::history::{diff_trees, find_renames};
 use crate::objects::Objects;
 use crate::tree::has_suffix;
@@ -69,6 +69,17 @@ pub fn link_fixes(
     options: &LinkOptions,
     progress: &Progress,
 ) -> Result<LinkSummary> {
+    link_fixes_in(repository, History::default(), reports, options, progress)
+}
+
+/// Like [`link_fixes`], but reads only the commits that `history` lacks.
+pub fn link_fixes_in(
+    repository: &Repository,
+    mut history: History,
+    reports: &mut [Report],
+    options: &LinkOptions,
+    progress: &Progress,
+) -> Result<LinkSummary> {
     let tip = repository.resolve(&options.revision)?;
     let mut summary = LinkSummary::default();
     let mut given = |revision: &Option<String>| {
@@ -79,8 +90,8 @@ pub fn link_fixes(
     let known: Vec<_> =
         reports.iter().map(|it| (given(&it.fix_commit), given(&it.base_commit))).collect();
     let tips: Vec<Id> = known.iter().filter_map(|&(fix, _)| fix).chain([tip]).collect();
-    let history = History::read(repository, &tips, progress)?;
-    let candidates = Candidates::new(&history, tip)?;
+    history.update(repository, &tips, progress)?;
+    let candidates = Candidates::new(&history, tip, Identity::new(repository, reports)?)?;
     let mut linker = Linker {
         repository,
         options,

@@ -99,3 +99,15 @@ fn given_commits_and_class_names_are_resolved() {
         (4, 1, 1)
     );
 }
+
+#[test]
+fn of_several_repositories_only_this_one_is_linked() {
+    let scratch = Scratch::new();
+    scratch.git(&["remote", "add", "origin", "git@example.org:Acme/app.git"]);
+    let base = scratch.commit("Start", &[("a", "1")]);
+    let fix = scratch.commit("Fixes #1 (#2)", &[("a", "2")]);
+    let mut reports = ["acme/app#1", "acme/docs#1"].map(report);
+    reports[1].fields.insert("closed_by".to_owned(), "2".to_owned());
+    assert_eq!(link(&scratch, &mut reports).unlinked, 1);
+    assert_fix(&reports[0], base, fix, &["a"]);
+}
