@@ -1,9 +1,10 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
+use foldhash::HashMap;
 use nltk_porter::{Mode, PorterStemmer};
 use rust_stemmers::Algorithm as Snowball;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 
 use super::software_names;
 use crate::stage::Stage;
@@ -24,7 +25,8 @@ const LONGEST_WORD: usize = 128;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Stemmer {
     algorithm: Algorithm,
-    exceptions: BTreeMap<String, String>,
+    #[serde(serialize_with = "in_order")]
+    exceptions: HashMap<String, String>,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -38,12 +40,12 @@ enum Algorithm {
 impl Stemmer {
     /// Porter's algorithm as in his own reference program, the variant that SEWordSim uses.
     pub fn porter() -> Self {
-        Self { algorithm: Algorithm::Porter, exceptions: BTreeMap::new() }
+        Self { algorithm: Algorithm::Porter, exceptions: HashMap::default() }
     }
 
     /// Snowball's English stemmer as of 2021.
     pub fn porter2() -> Self {
-        Self { algorithm: Algorithm::Porter2, exceptions: BTreeMap::new() }
+        Self { algorithm: Algorithm::Porter2, exceptions: HashMap::default() }
     }
 
     /// [`porter2`](Self::porter2), and Snowball's Russian stemmer for Cyrillic words, with
@@ -51,7 +53,7 @@ impl Stemmer {
     /// word apart (`add` and `added`).
     pub fn software() -> Self {
         let forms = super::listed(include_str!("../../data/stem_exceptions.txt"));
-        Self { algorithm: Algorithm::Porter2OrRussian, exceptions: BTreeMap::new() }
+        Self { algorithm: Algorithm::Porter2OrRussian, exceptions: HashMap::default() }
             .with_exceptions(software_names().map(|name| (name, name)))
             .with_exceptions(forms.filter_map(|pair| pair.split_once('=')))
     }
@@ -78,10 +80,30 @@ impl Stemmer {
             Algorithm::Porter2OrRussian if word.ends_with(|c| matches!(c, 'а'..='я')) => {
                 Snowball::Russian
             }
-            Algorithm::Porter2 | Algorithm::Porter2OrRussian => Snowball::English,
+            _ if !porter2_may_change(word) => return word.into(),
+            _ => Snowball::English,
         };
         rust_stemmers::Stemmer::create(language).stem(word)
     }
+}
+
+/// Porter2's rules all need one of these endings. Many identifiers have none, and skip its cost.
+fn porter2_may_change(word: &str) -> bool {
+    matches!(
+        word.as_bytes(),
+        [b'\'', ..]
+            | [.., b'\'' | b'e' | b'i' | b'l' | b's' | b'y']
+            | [.., b'e', b'd' | b'r']
+            | [.., b'o', b'n' | b'r']
+            | [.., b'n', b'g' | b't']
+            | [.., b'i', b'c']
+            | [.., b's', b'm']
+    )
+}
+
+/// Equal stemmers must have equal settings.
+fn in_order<S: Serializer>(map: &HashMap<String, String>, to: S) -> Result<S::Ok, S::Error> {
+    map.iter().collect::<BTreeMap<_, _>>().serialize(to)
 }
 
 impl Filter for Stemmer {

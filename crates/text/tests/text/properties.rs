@@ -85,6 +85,15 @@ proptest! {
     }
 
     #[test]
+    fn porter2_is_snowballs(stem in "'?[a-z]{0,7}(i[oc]|at|is|[ae]n|in)?") {
+        let snowball = rust_stemmers::Stemmer::create(rust_stemmers::Algorithm::English);
+        let porter2 = Stemmer::porter2();
+        for word in ('a'..='z').chain(['\'']).map(|last| format!("{stem}{last}")) {
+            prop_assert_eq!(porter2.stem(&word), snowball.stem(&word));
+        }
+    }
+
+    #[test]
     fn a_dictionary_survives_its_file(
         pairs in prop::collection::vec(("[abC#]{1,2}[:, ]?", "[abc#]{0,2}[ ,é]?[ab]?"), 0..12),
     ) {
