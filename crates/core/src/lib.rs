@@ -26,6 +26,7 @@ mod retriever;
 mod signal;
 mod similarity;
 pub mod stored;
+mod terminal_codes;
 mod vocabulary;
 
 pub use analyzer::{Analyzer, AnalyzerSettings, Whitespace};
@@ -44,4 +45,5 @@ pub use report::{Comment, Report};
 pub use retriever::{Contribution, Explanation, Retriever};
 pub use signal::{Evidence, Signal};
 pub use similarity::{Neighbour, WordSimilarity};
+pub use terminal_codes::strip_terminal_codes;
 pub use vocabulary::{Pruning, Vocabulary};
