@@ -97,11 +97,13 @@ impl Report {
     ///
     /// Evaluations query with this, so that no method can read the answer.
     pub fn as_filed(&self) -> Self {
+        let mut fields = self.fields.clone();
+        fields.remove("closed_by");
         Self {
             created: self.created,
             url: self.url.clone(),
             tags: self.tags.clone(),
-            fields: self.fields.clone(),
+            fields,
             repo: self.repo.clone(),
             base_commit: self.base_commit.clone(),
             ..Self::new(&self.id, &self.title, &self.body)
