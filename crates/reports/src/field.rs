@@ -166,6 +166,10 @@ impl Column {
         &self.header
     }
 
+    pub(crate) fn is_for(&self, field: &Field) -> bool {
+        self.field == *field
+    }
+
     pub(crate) fn matches(&self, name: &str) -> bool {
         !self.folded.is_empty() && self.folded == fold(name)
     }

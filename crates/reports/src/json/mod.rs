@@ -36,21 +36,21 @@ impl<'a> Json<'a> {
 
     fn recognise(&self, record: &Value) -> Format {
         let has = |keys: &[&str]| keys.iter().any(|&key| record.get(key).is_some());
+        let has_text = has(&["title", "body"]);
+        let has_native_keys = has(&["created", "tags", "fields", "duplicate_of", "fixed_files"]);
         let mut keys = record.as_object().into_iter().flat_map(|object| object.keys());
-        if keys.any(|key| self.columns.iter().any(|column| column.matches(key))) {
+        let is_mapped = keys.any(|key| self.columns.iter().any(|column| column.matches(key)));
+        if is_mapped || (has_text && has_native_keys && has(&["id"])) {
             Format::Native
         } else if has(&["problem_statement"]) {
             Format::SweBench
-        } else if has(&["key"]) && record["fields"].is_object() && !has(&["title", "body"]) {
+        } else if has(&["key"]) && record["fields"].is_object() && !has_text {
             Format::Jira
-        } else if has(&["created", "tags", "fields", "duplicate_of", "fixed_files"]) && has(&["id"])
-        {
-            Format::Native
         } else if has(&["iid"]) {
             Format::GitLab
         } else if has(&["number"]) && !has(&["summary", "description"]) {
             Format::GitHub
-        } else if has(&["summary"]) && has(&["creation_time", "dupe_of", "is_open", "op_sys"]) {
+        } else if has(&["creation_time", "dupe_of", "is_open", "op_sys"]) && !has_text {
             Format::Bugzilla
         } else {
             Format::Native
@@ -103,7 +103,8 @@ impl Source for Json<'_> {
 fn text(value: &Value) -> Cow<'_, str> {
     match value {
         Value::String(text) => text.into(),
-        Value::Number(number) => number.to_string().into(),
+        // pandas writes a column of numbers with gaps as `12.0`.
+        Value::Number(number) => number.to_string().trim_end_matches(".0").to_owned().into(),
         Value::Object(object) => {
             ["name", "title"].iter().find_map(|&key| object.get(key)).map(text).unwrap_or_default()
         }

@@ -124,7 +124,7 @@ pub(super) fn read(record: &Value, mapped: &[Column], draft: &mut Draft) -> Pars
     for (name, value) in record["fields"].as_object().into_iter().flatten() {
         let field = Field::Other(name.clone().into());
         match value {
-            Value::Bool(flag) => draft.set(&field, &flag.to_string())?,
+            Value::Bool(_) | Value::Number(_) => draft.set(&field, &value.to_string())?,
             _ => set(draft, &field, value)?,
         }
     }

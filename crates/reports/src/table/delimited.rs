@@ -8,7 +8,7 @@ use super::header::{self, Header, SEARCHED_ROWS};
 use super::{Row, Table};
 use crate::draft::Draft;
 use crate::fault::{Fault, Parsed};
-use crate::field::Field;
+
 use crate::input::Input;
 use crate::reports::Source;
 use crate::summary::Notes;
@@ -42,9 +42,12 @@ pub(crate) fn delimited<'a>(
 
 /// Whether the file has a header that prose would not have by chance.
 pub(crate) fn has_header(input: &Input<'_>, options: &ReadOptions) -> bool {
-    find_header(input, options).is_some_and(|(_, index, header)| {
-        let is_mapped = !options.columns.is_empty();
-        is_mapped || header.has(&Field::Id) || (index == 0 && header.recognised() > 1)
+    find_header(input, options).is_some_and(|(separator, index, header)| {
+        let is_mapped = options.columns.iter().any(|column| !column.header().is_empty());
+        let rows = first_rows(input, separator);
+        let rows_fit = rows[index + 1..].iter().any(|row| row.width == header.row.width);
+        let signs = [header.has_id, index == 0 && header.recognised() > 1, rows_fit];
+        is_mapped || (header.recognised() > 1 && signs.iter().filter(|&&sign| sign).count() > 1)
     })
 }
 

@@ -11,6 +11,9 @@ pub(super) const SEARCHED_ROWS: usize = 50;
 #[derive(Debug)]
 pub(super) struct Header {
     pub(super) row: Row,
+    pub(super) has_id: bool,
+    /// The title or the body, if no column holds it and the user did not say so.
+    pub(super) lacks: Option<Field>,
     /// The recognised columns, from left to right.
     fields: Vec<(usize, Field)>,
     /// The names of its first id and text columns, to know the header again by.
@@ -34,14 +37,19 @@ impl Header {
             fields.retain(|(column, field)| *field != Field::Url || is_mapped(*column));
         }
         let key_names = id.into_iter().chain([text]).map(|at| bare(row.cell(at)).into()).collect();
-        Some(Self { row: row.clone(), fields, key_names })
+        let has = |wanted: &Field| {
+            fields.iter().any(|(_, field)| field == wanted || *field == Field::Statement)
+                || mapped.iter().any(|column| column.is_for(wanted))
+        };
+        let lacks = [Field::Title, Field::Body].into_iter().find(|field| !has(field));
+        Some(Self { row: row.clone(), has_id: id.is_some(), lacks, fields, key_names })
     }
 
     /// The first of `rows` that names an id and text, or else the first that names the most.
     pub(super) fn find(rows: &[Row], mapped: &[Column]) -> Option<(usize, Self)> {
         let rows = rows.iter().take(SEARCHED_ROWS).enumerate();
         let headers = rows.filter_map(|(index, row)| Some((index, Self::of(row, mapped)?)));
-        headers.min_by_key(|(_, header)| match header.has(&Field::Id) {
+        headers.min_by_key(|(_, header)| match header.has_id {
             true => 0,
             false => usize::MAX - header.recognised(),
         })
@@ -49,10 +57,6 @@ impl Header {
 
     pub(super) fn recognised(&self) -> usize {
         self.fields.len()
-    }
-
-    pub(super) fn has(&self, field: &Field) -> bool {
-        self.fields.iter().any(|(_, other)| other == field)
     }
 
     pub(super) fn fields_of(&self, column: usize) -> impl Iterator<Item = &Field> {

@@ -9,9 +9,10 @@ pub(crate) use delimited::{delimited, has_header, is_regular};
 #[cfg(feature = "xlsx")]
 pub(crate) use workbook::workbook;
 
+use crate::clean::clean;
 use crate::draft::{Draft, is_number};
 use crate::fault::{Fault, Parsed};
-use crate::field::Field;
+use crate::field::{Field, fold};
 use crate::summary::Notes;
 use crate::{Column, date};
 use header::Header;
@@ -74,13 +75,15 @@ impl Table {
                 self.header.fields_of(*column).map(move |field| (field, text.as_str()))
             })
         };
-        let has_text = cells().any(|(field, _)| field.is_text());
-        let has_id =
-            cells().any(|(field, id)| *field == Field::Id && id.contains(char::is_numeric));
-        if !has_text && !has_id {
-            notes.skip(row.line, "skipped a row without an id and text");
+        let is_id = |id: &str| id.contains(char::is_numeric) && !id.trim().contains(' ');
+        let is_total = |text: &str| ["total", "totals", "grandtotal"].contains(&&*fold(text));
+        if !cells().any(|(field, text)| *field == Field::Id && is_id(text))
+            && cells().all(|(field, text)| !field.is_text() || is_total(text))
+        {
+            notes.skip(row.line, "skipped a row that is no report, such as totals");
             return Ok(None);
         }
+        self.check_unread_text(row, notes);
         let mut draft = Draft::new(row.line);
         for (field, text) in cells() {
             match field {
@@ -89,13 +92,26 @@ impl Table {
             }
         }
         self.count += 1;
-        if !self.header.has(&Field::Id) {
+        if !self.header.has_id {
             draft.report.id = format!("{}-{}", self.stem, self.count);
             notes.remark(row.line, "numbered a row for want of an id column (--column id=HEADER)");
         }
         remove_bug_prefix(&mut draft);
         draft.set_repo_from_url();
         Ok(Some(draft))
+    }
+
+    /// A column of prose under an unknown name may be the title or body that the table lacks.
+    fn check_unread_text(&self, row: &Row, notes: &mut Notes) {
+        let (words, message) = match self.header.lacks {
+            Some(Field::Title) => (3, "no column is read as the title (--column title=HEADER)"),
+            Some(_) => (8, "no column is read as the body (--column body=HEADER)"),
+            None => return,
+        };
+        let mut unread = row.cells.iter().filter(|c| self.header.fields_of(c.0).next().is_none());
+        if unread.any(|(_, text)| text.split_whitespace().nth(words - 1).is_some()) {
+            notes.remark(row.line, message);
+        }
     }
 
     fn check_width(&self, row: &Row, notes: &mut Notes) -> Parsed<()> {
@@ -130,8 +146,9 @@ fn read_comment(cell: &str, draft: &mut Draft) -> Parsed<()> {
 /// Ye's titles begin with `Bug 1234`, which commit messages repeat.
 fn remove_bug_prefix(draft: &mut Draft) {
     let report = &mut draft.report;
+    clean(&mut report.title);
     let rest = report.title.strip_prefix("Bug ").and_then(|rest| rest.strip_prefix(&report.id));
-    if let Some(rest) = rest.filter(|rest| rest.starts_with([' ', ':', '\u{a0}'])) {
+    if let Some(rest) = rest.filter(|rest| rest.starts_with([' ', ':'])) {
         let rest = rest.trim_start();
         let rest =
             ["- ", "– ", ": "].iter().find_map(|dash| rest.strip_prefix(dash)).unwrap_or(rest);

@@ -98,7 +98,7 @@ fn read_sheet(
     let mut rows: Vec<Row> = Vec::new();
     while let Some(cell) = cells.next_cell().map_err(invalid)? {
         let text = cell_text(cell.get_value());
-        budget.spend(text.len() as u64)?;
+        budget.spend((size_of::<(usize, String)>() + text.len()) as u64)?;
         if text.trim().is_empty() {
             continue;
         }

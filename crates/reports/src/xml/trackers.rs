@@ -83,6 +83,10 @@ const BUGZILLA: &[(Field, &str)] = &[
 pub(super) fn bugzilla(bug: &Element, site: &str) -> Parsed<Draft> {
     let mut draft = draft_from(bug, BUGZILLA)?;
     draft.set_listed(&Field::Tags, bug.text_at("keywords"))?;
+    if bug.text_at("resolution").trim().is_empty() {
+        // A reopened bug keeps the date of its last resolution.
+        draft.report.fixed = None;
+    }
     if !site.is_empty() {
         draft.report.url = Some(format!("{site}show_bug.cgi?id={}", draft.report.id));
     }

@@ -1,0 +1,68 @@
+//! Several files as one set.
+
+use bugsift_reports::Result;
+
+use super::*;
+
+fn load_all(contents: &[&str]) -> Result<ReportSet> {
+    let folder = tempfile::tempdir().unwrap();
+    let paths = contents.iter().enumerate().map(|(index, content)| {
+        let path = folder.path().join(format!("export{index}"));
+        std::fs::write(&path, content).unwrap();
+        path
+    });
+    ReadOptions::new().load(paths)
+}
+
+#[test]
+fn time_orders_and_the_files_break_ties() {
+    let first = "id,title,created\n9,a,\n8,b,2024-01-02\n7,c,2024-01-02\n";
+    let set = load_all(&[first, "id,title,created\n6,d,2024-01-02\n5,e,2024-01-01\n"]).unwrap();
+    assert_eq!(ids(&set.reports), ["5", "8", "7", "6", "9"]);
+    assert_warned(&set, "1 report without a date");
+}
+
+#[test]
+fn the_same_report_in_two_exports_merges() {
+    let set = ReadOptions::new().load(["jira.json", "jira.csv"].map(fixture)).unwrap();
+    assert_eq!((ids(&set.reports), set.summary.merged), (vec!["APP-1", "APP-2", "APP-3"], 1));
+    assert!(set.reports[1].body.starts_with("Call"));
+    assert_eq!(set.reports[1].status.as_deref(), Some("Done Duplicate"));
+}
+
+#[test]
+fn an_edited_title_merges_with_a_warning() {
+    let old = r#"{"id":1,"title":"Crash","body":"b","created":"2024-01-13T09:30:15Z"}"#;
+    let set = load_all(&[old, &old.replace("Crash", "Crash on start")]).unwrap();
+    assert_eq!((set.reports.len(), &*set.reports[0].title), (1, "Crash on start"));
+    assert_warned(&set, "changed title");
+}
+
+#[test]
+fn two_repositories_keep_their_reports_and_links_apart() {
+    let app = "id,title,repo,duplicate_of\n1,Crash,acme/app,\n2,Dies,acme/app,1\n";
+    let lib = "id,title,repo,duplicate_of\n1,Crash,acme/lib,\n3,Sum,acme/lib,1\n";
+    let set = load_all(&[app, lib, lib]).unwrap();
+    assert_eq!(ids(&set.reports), ["acme/app#1", "acme/app#2", "acme/lib#1", "acme/lib#3"]);
+    assert_eq!(links(&set.reports), [None, Some("acme/app#1"), None, Some("acme/lib#1")]);
+    assert_warned(&set, "share 1 id");
+    assert_eq!(load_all(&[&jsonl(&set.reports), app]).unwrap().reports, set.reports);
+
+    let lib = "id,title,repo,duplicate_of\n3,Sum,acme/lib,1\n4,Exit,acme/lib,acme/app#2\n";
+    let set = load_all(&[app, lib]).unwrap();
+    assert_eq!(links(&set.reports), [None, Some("1"), Some("acme/lib#1"), Some("2")]);
+}
+
+#[test]
+fn different_reports_with_one_id_and_no_tracker_are_refused() {
+    for files in [
+        ["id,title\n1,Crash\n", "id,title\n\n1,Slow\n"],
+        ["id,title,created\n1,Crash,2020-01-01\n", "id,title,created\n\n1,Crash,2024-01-01\n"],
+    ] {
+        let message = load_all(&files).unwrap_err().to_string();
+        assert!(
+            message.contains("export1, line 3") && message.contains("export0, line 2"),
+            "{message}"
+        );
+    }
+}
