@@ -1,0 +1,115 @@
+//! What was worked out from each distinct file and message, keyed by content.
+//!
+//! Nothing here depends on a revision or a date. A [`Scene`](crate::Scene) picks out what one query
+//! may see, so a warm cache ranks exactly as a cold one.
+
+mod code;
+mod files;
+mod messages;
+mod passages;
+mod rows;
+mod shelf;
+mod sketch;
+
+use std::path::Path;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use bugsift_core::{Analyzer, Error, Result};
+use bugsift_text::{Identifiers, Lowercase, Pipeline, Stemmer, StopWords};
+use xxhash_rust::xxh3::{Xxh3, xxh3_64};
+
+pub(crate) use self::code::{Code, SymbolKind, loose_key};
+pub(crate) use self::files::{PATH, TEXT};
+pub(crate) use self::messages::Message;
+pub(crate) use self::passages::{IN_LITERAL, NAME, term_hash};
+use self::shelf::{Layout, Shelf};
+
+/// Raise this when a change to this module alters what it stores for the same input.
+const EDITION: u32 = 1;
+
+pub(crate) struct Catalog {
+    pub(crate) analyzer: Arc<dyn Analyzer>,
+    /// Gives the parts of identifiers but not the whole, so that `model backend` reads as `ModelBackend`.
+    pub(crate) phrase_analyzer: Pipeline,
+    files: Mutex<Shelf>,
+    code: Mutex<Shelf>,
+    messages: Mutex<Shelf>,
+}
+
+impl Catalog {
+    /// `verify` checks every stored block now, for callers that cannot start again later.
+    pub(crate) fn open(
+        analyzer: Arc<dyn Analyzer>,
+        folder: Option<&Path>,
+        verify: bool,
+    ) -> Result<Self> {
+        let recipe = format!("{EDITION} {} {:?}", env!("CARGO_PKG_VERSION"), analyzer.settings());
+        let open = |layout: Layout| {
+            let name = format!("{}-{:016x}", layout.name, xxh3_64(recipe.as_bytes()));
+            Mutex::new(Shelf::open(Layout { name, ..layout }, folder, verify))
+        };
+        let parts = Pipeline::builder().filter(Identifiers::parts_only()).filter(Lowercase);
+        Ok(Self {
+            phrase_analyzer: parts.filter(StopWords::default()).filter(Stemmer::software()).build(),
+            files: open(files::layout(&analyzer)?),
+            code: open(code::layout(&analyzer)?),
+            messages: open(messages::layout(&analyzer)?),
+            analyzer,
+        })
+    }
+
+    pub(crate) fn save(&self, folder: &Path) -> Result<()> {
+        [&self.files, &self.code, &self.messages]
+            .into_iter()
+            .try_for_each(|shelf| lock(shelf).save(folder))
+    }
+}
+
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Runs parallel `work` while a lock is held.
+///
+/// On the caller's pool that could deadlock: a waiting worker takes up another query, which wants
+/// the same lock. So it runs on as many threads of its own, while the caller's thread just waits.
+pub(crate) fn apart<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(rayon::current_num_threads());
+    let pool = pool.build().map_err(Error::other)?;
+    let outcome = std::thread::scope(|scope| scope.spawn(|| pool.install(work)).join());
+    outcome.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+}
+
+/// A document's id: 128 bits of the hash of its content, as letters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+struct Key([u8; 32]);
+
+impl Key {
+    fn of<const N: usize>(parts: [&[u8]; N]) -> Self {
+        let mut hasher = Xxh3::new();
+        for part in parts {
+            hasher.update(&(part.len() as u64).to_le_bytes());
+            hasher.update(part);
+        }
+        let hash = hasher.digest128();
+        Self(std::array::from_fn(|digit| b'a' + (hash >> (4 * digit)) as u8 % 16))
+    }
+
+    fn as_str(&self) -> &str {
+        str::from_utf8(&self.0).expect("letters are UTF-8")
+    }
+}
+
+/// The `items` whose keys `index` lacks, each key once.
+fn missing<T>(
+    index: &bugsift_index::Index,
+    items: impl IntoIterator<Item = (Key, T)>,
+) -> Result<Vec<(Key, T)>> {
+    let (mut seen, mut missing) = (foldhash::HashSet::default(), Vec::new());
+    for (key, item) in items {
+        if index.find(key.as_str())?.is_none() && seen.insert(key) {
+            missing.push((key, item));
+        }
+    }
+    Ok(missing)
+}

@@ -1,0 +1,50 @@
+//! What training leaves in the cache.
+
+use std::io::ErrorKind;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use bugsift_core::stored::{Format, Reader, Writer};
+use bugsift_core::{Error, Result};
+use bugsift_rank::learn::Model;
+use bugsift_repo::Id;
+
+use crate::project::{Project, create_private_folder};
+
+const FORMAT: Format = Format { name: "trained locator", tag: *b"LOCT", version: 1 };
+
+#[derive(Clone, Debug)]
+pub(super) struct Trained {
+    /// The newest commit that it learned from.
+    pub(super) commit: Option<Id>,
+    /// `None` if the adaptation did not win.
+    pub(super) model: Option<Arc<Model>>,
+}
+
+fn path(project: &Project) -> Option<PathBuf> {
+    project.folder.as_ref().map(|folder| folder.join("trained"))
+}
+
+impl Trained {
+    pub(super) fn open(project: &Project) -> Result<Option<Self>> {
+        let reader = match path(project).map(|path| Reader::open(path, FORMAT)) {
+            None => return Ok(None),
+            Some(Err(Error::Io { cause, .. }))
+                if matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>
+            {
+                return Ok(None);
+            }
+            Some(reader) => reader?,
+        };
+        Ok(Some(Self { commit: reader.value("commit")?, model: reader.value("model")? }))
+    }
+
+    pub(super) fn save(&self, project: &Project) -> Result<()> {
+        let (Some(folder), Some(path)) = (&project.folder, path(project)) else { return Ok(()) };
+        create_private_folder(folder)?;
+        let mut writer = Writer::create(path, FORMAT)?;
+        writer.value("commit", &self.commit)?;
+        writer.value("model", &self.model)?;
+        writer.commit()
+    }
+}

@@ -1,0 +1,225 @@
+//! The default method: every signal, weighed by a learned model.
+
+use std::fmt;
+use std::sync::{Arc, LazyLock};
+
+use bugsift_core::{Explanation, Hit, Query, Ranking, Result, Retriever, Signal};
+use bugsift_index::{Method, Parameters, Snapshot};
+use bugsift_rank::learn::{Input, Model, Readings, Table, Transform};
+
+use crate::signals::Inquiry;
+use crate::training::Memory;
+use crate::{Family, Role, Scene};
+
+/// How many files each leading score proposes.
+const PROPOSALS: usize = 12;
+/// How many of the first guess's files are candidates: of the product's code, and others.
+const GUESSED: (usize, usize) = (50, 12);
+
+static SHIPPED: LazyLock<Arc<Model>> = LazyLock::new(|| {
+    Arc::new(
+        Model::from_json(include_str!("../weights.json"))
+            .expect("the tests open the shipped weights"),
+    )
+});
+
+/// The default method. Signals propose candidates and score them, and a learned model ranks those.
+///
+/// It ranks the snapshots of a [`Locator`](crate::Locator) or a [`Benchmark`](crate::Benchmark).
+#[derive(Clone)]
+pub struct Ranker {
+    pub(crate) model: Arc<Model>,
+    families: Vec<Family>,
+    signals: Vec<(Arc<dyn Signal>, f32)>,
+    /// Present if it adapts to each query's past.
+    pub(crate) memory: Option<Memory>,
+}
+
+impl Default for Ranker {
+    /// Every built-in signal, with the shipped weights.
+    fn default() -> Self {
+        Self {
+            model: Arc::clone(&SHIPPED),
+            families: Family::ALL.into(),
+            signals: Vec::new(),
+            memory: None,
+        }
+    }
+}
+
+impl Ranker {
+    /// Replaces the shipped weights.
+    #[must_use]
+    pub fn with_model(self, model: impl Into<Arc<Model>>) -> Self {
+        Self { model: model.into(), ..self }.afresh()
+    }
+
+    /// Leaves out a family of built-in signals, whose scores then count as missing.
+    #[must_use]
+    pub fn without(mut self, family: Family) -> Self {
+        self.families.retain(|&own| own != family);
+        self.afresh()
+    }
+
+    /// Adds a signal of your own, whose candidates are paths.
+    ///
+    /// The file that it favours most gains `weight` in log odds for each of its scores, and others
+    /// in proportion; 1 is a useful hint, and 5 nearly decides. Training refines the weight.
+    #[must_use]
+    pub fn with_signal(mut self, signal: impl Signal + 'static, weight: f32) -> Self {
+        self.signals.push((Arc::new(signal), weight));
+        self.afresh()
+    }
+
+    /// Whether to train on each query's own past first, as an evaluation does by default.
+    #[must_use]
+    pub fn training_in_time_order(self, trains: bool) -> Self {
+        Self { memory: trains.then(Memory::default), ..self }
+    }
+
+    /// The candidates for `query` and all their scores: what models are fitted to.
+    pub fn table(&self, scene: &Scene, query: &Query) -> Result<Table> {
+        Ok(self.read(scene, query)?.table)
+    }
+
+    /// What a learner should read of [`table`](Self::table).
+    pub fn inputs(&self) -> Vec<Input> {
+        let added = self.added_weights().map(|(input, _)| input);
+        self.families.iter().flat_map(|family| family.inputs()).chain(added).collect()
+    }
+
+    /// Its model with the weights of the added signals.
+    pub(crate) fn base_model(&self) -> Arc<Model> {
+        if self.signals.is_empty() {
+            return Arc::clone(&self.model);
+        }
+        Arc::new(Model::clone(&self.model).plus(&Model::weighted_sum(self.added_weights()), 1.0))
+    }
+
+    pub(crate) fn read<'a>(&'a self, scene: &Scene, query: &'a Query) -> Result<Assessment<'a>> {
+        let inquiry = Inquiry::new(scene, query);
+        let mut readings = Readings::new(self.signals.iter().map(|(signal, _)| &**signal), query)?;
+        let revision = scene.revision();
+        let mut files = inquiry.leaders(inquiry.suspicion()?, GUESSED.0, GUESSED.1);
+        // With nothing in common, the files that change most would be guesses, not answers.
+        if !files.is_empty() {
+            for &family in &self.families {
+                readings.push(family.score_names(), inquiry.evidence(family)?);
+            }
+        }
+        files.extend(
+            readings.pool(PROPOSALS)?.iter().filter_map(|path| revision.tree.position(path)),
+        );
+        files.sort_unstable();
+        files.dedup();
+        let mut table =
+            readings.table(files.iter().map(|&file| revision.path(file).to_owned()).collect())?;
+        table.set_reference(|path| Role::of(path) == Role::Code);
+        Ok(Assessment { inquiry, readings, files, table })
+    }
+
+    fn added_weights(&self) -> impl Iterator<Item = (Input, f32)> {
+        self.signals.iter().flat_map(|(signal, weight)| {
+            signal.names().into_iter().map(|name| (Input::new(name, Transform::OverBest), *weight))
+        })
+    }
+
+    /// What was learned with other settings no longer applies.
+    fn afresh(self) -> Self {
+        let trains = self.memory.is_some();
+        self.training_in_time_order(trains)
+    }
+}
+
+/// All that the signals found for one query.
+pub(crate) struct Assessment<'a> {
+    pub(crate) inquiry: Arc<Inquiry>,
+    readings: Readings<'a>,
+    /// The positions of the table's candidates, rising.
+    files: Vec<usize>,
+    pub(crate) table: Table,
+}
+
+impl Assessment<'_> {
+    /// The candidates by their estimated chances, then other files by the first guess.
+    pub(crate) fn ranking(&self, model: &Model, top: usize) -> Result<Ranking> {
+        let scores = model.score(&self.table);
+        let best = scores.iter().copied().fold(f32::MIN, f32::max);
+        let odds: Vec<f32> = scores.iter().map(|score| (score - best).max(-60.0).exp()).collect();
+        let (total, least) = (odds.iter().sum::<f32>(), odds.iter().copied().fold(1.0, f32::min));
+        let mut hits: Vec<Hit> = self
+            .table
+            .candidates()
+            .iter()
+            .zip(odds)
+            .map(|(path, odds)| Hit::new(path, odds / total))
+            .collect();
+        if top > hits.len() {
+            let mut rest = self.inquiry.suspicion()?.to_vec();
+            self.files.iter().for_each(|&file| rest[file] = 0.0);
+            let rest = self.inquiry.scene.revision().files.ranking(&rest, top - hits.len())?;
+            let scale = 0.5 * least / total / rest.first().map_or(1.0, |first| first.score);
+            hits.extend(rest.into_iter().map(|hit| Hit::new(hit.id, hit.score * scale)));
+        }
+        Ok(Ranking::new(hits).top(top))
+    }
+
+    /// What speaks for `path`, in words, each with what it adds to the log odds.
+    pub(crate) fn reasons(&self, model: &Model, path: &str) -> Result<Explanation> {
+        let reasons = self.readings.describe(path, &model.contributions(&self.table, path))?;
+        Ok(Explanation::new(
+            reasons.contributions().iter().filter(|reason| reason.score > 0.0).cloned(),
+        ))
+    }
+}
+
+impl Method for Ranker {
+    fn retriever(&self, snapshot: &Snapshot) -> Result<Box<dyn Retriever>> {
+        let scene = Scene::of(snapshot)?;
+        let model = match &self.memory {
+            Some(memory) => memory.model_for(self, &scene)?,
+            None => self.base_model(),
+        };
+        // Indexing belongs to this step, not to the time of a query.
+        scene.revision().code()?;
+        scene.commits()?;
+        scene.fixes()?;
+        Ok(Box::new(Fitted { ranker: self.clone(), scene, model }))
+    }
+
+    fn parameters(&self) -> Parameters {
+        let added = self.added_weights().map(|(input, _)| input.name);
+        let signals: Vec<String> =
+            self.families.iter().map(Family::to_string).chain(added).collect();
+        Parameters::from_iter([
+            ("signals".to_owned(), signals.into()),
+            ("train".to_owned(), self.memory.is_some().into()),
+        ])
+    }
+}
+
+impl fmt::Debug for Ranker {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Ranker").field(&self.parameters()).finish()
+    }
+}
+
+struct Fitted {
+    ranker: Ranker,
+    scene: Scene,
+    model: Arc<Model>,
+}
+
+impl Retriever for Fitted {
+    fn retrieve(&self, query: &Query, top: usize) -> Result<Ranking> {
+        let assessment = self.ranker.read(&self.scene, query)?;
+        if let Some(memory) = &self.ranker.memory {
+            memory.remember(&self.scene, query, &assessment.table);
+        }
+        assessment.ranking(&self.model, top)
+    }
+
+    fn explain(&self, query: &Query, id: &str) -> Result<Explanation> {
+        self.ranker.read(&self.scene, query)?.reasons(&self.model, id)
+    }
+}

@@ -1,0 +1,251 @@
+//! All that one query may see. Every method reads the past through this, and nothing else decides
+//! what is too late.
+
+use std::fmt;
+use std::sync::{Arc, OnceLock};
+
+use bugsift_core::{Error, Report, Result, Timestamp};
+use bugsift_index::Snapshot;
+use bugsift_repo::{Ancestry, History, Id};
+
+use crate::catalog::Message;
+use crate::revision::{Revision, once};
+
+/// Older commits say little about today's code.
+const MOST_COMMITS: usize = 12_000;
+/// A commit or a fix that changes more files is a sweep, and says nothing of any one.
+const MOST_FILES_CHANGED: usize = 30;
+
+/// One revision's files, with the commits and reports that came before a query. Cloning is cheap.
+///
+/// The snapshots of a [`Locator`](crate::Locator) and a [`Benchmark`](crate::Benchmark) carry one;
+/// a method of your own gets it with [`Scene::of`].
+#[derive(Clone)]
+pub struct Scene(Arc<Inner>);
+
+struct Inner {
+    revision: Arc<Revision>,
+    horizon: Horizon,
+    ancestry: OnceLock<(History, Ancestry)>,
+    commits: OnceLock<Precedents>,
+    fixes: OnceLock<Precedents>,
+}
+
+/// Where a query's past ends.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Horizon {
+    /// `None` admits every ancestor.
+    pub(crate) commits: Option<Timestamp>,
+    /// `None` admits every report, dated or not.
+    pub(crate) reports: Option<Timestamp>,
+    /// The report asked about, which is never its own precedent.
+    pub(crate) own_id: String,
+}
+
+impl Horizon {
+    /// The past of a report under evaluation. Without a date, it sees no other report.
+    pub(crate) fn strict(report: &Report) -> Self {
+        let reports = Some(report.created.unwrap_or(Timestamp::MIN));
+        Self { commits: report.created, reports, own_id: report.id.clone() }
+    }
+}
+
+/// Earlier changes with a description, newest first: commits, or reports with their fixes.
+pub(crate) struct Precedents {
+    pub(crate) texts: Snapshot,
+    pub(crate) entries: Vec<Precedent>,
+    files: Vec<u32>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Precedent {
+    /// The commit's number in the history, or the report's position in the project.
+    pub(crate) source: usize,
+    /// How many files it changed, present or not.
+    pub(crate) size: usize,
+    files: [u32; 2],
+}
+
+impl Precedents {
+    /// The positions of the files that one of the entries changed and that the revision has.
+    pub(crate) fn files(&self, entry: usize) -> impl ExactSizeIterator<Item = usize> + Clone {
+        let [start, end] = self.entries[entry].files;
+        self.files[start as usize..end as usize].iter().map(|&file| file as usize)
+    }
+
+    fn new<'a, F: ExactSizeIterator<Item = Option<u32>>>(
+        revision: &Revision,
+        changes: impl Iterator<Item = (usize, F)>,
+        message: impl Fn(usize) -> Result<Message<'a>>,
+    ) -> Result<Self> {
+        let (mut entries, mut files) = (Vec::new(), Vec::new());
+        for (source, changed) in changes.filter(|(_, changed)| changed.len() <= MOST_FILES_CHANGED)
+        {
+            let (start, size) = (files.len(), changed.len());
+            files.extend(changed.flatten());
+            if files.len() > start {
+                entries.push(Precedent { source, size, files: [start as u32, files.len() as u32] });
+            }
+        }
+        let messages: Vec<_> =
+            entries.iter().map(|entry| message(entry.source)).collect::<Result<_>>()?;
+        Ok(Self { texts: revision.project.catalog.messages(&messages)?, entries, files })
+    }
+}
+
+/// When both a report and its fix were known.
+pub(crate) fn known_from(report: &Report) -> Option<Timestamp> {
+    report.fixed.map(|fixed| report.created.map_or(fixed, |created| created.max(fixed)))
+}
+
+impl Scene {
+    pub(crate) fn new(revision: Arc<Revision>, horizon: Horizon) -> Self {
+        let (ancestry, commits, fixes) = Default::default();
+        Self(Arc::new(Inner { revision, horizon, ancestry, commits, fixes }))
+    }
+
+    /// The scene that `snapshot` carries.
+    pub fn of(snapshot: &Snapshot) -> Result<Self> {
+        let scene = snapshot.context::<Self>().map(|scene| Self::clone(&scene));
+        scene.ok_or_else(|| {
+            Error::input("this method ranks only the files of a `Locator` or a `Benchmark`")
+        })
+    }
+
+    /// Its files by path, with the fields `path` and `text`. The snapshot carries this scene.
+    pub fn snapshot(&self) -> Snapshot {
+        self.revision().files.clone().with_context(Arc::new(self.clone()))
+    }
+
+    /// The commit that it shows; for a working tree, the one that is checked out.
+    pub fn commit(&self) -> Option<Id> {
+        self.revision().commit
+    }
+
+    /// The reports filed earlier, as they were filed, oldest first.
+    pub fn earlier_reports(&self) -> Vec<Report> {
+        let earlier =
+            self.reports_where(|report| report.created).map(|(_, report)| report.as_filed());
+        let mut earlier: Vec<Report> = earlier.collect();
+        // The project's order follows the dates of fixes, which may lie ahead.
+        earlier.sort_by(|a, b| (a.created, &a.id).cmp(&(b.created, &b.id)));
+        earlier
+    }
+
+    /// The reports whose fixes were known earlier, oldest first.
+    pub fn earlier_fixes(&self) -> impl DoubleEndedIterator<Item = &Report> {
+        self.numbered_fixes().map(|(_, report)| report)
+    }
+
+    /// The messages of the earlier commits, oldest first.
+    pub fn commit_messages(&self) -> Result<Vec<&str>> {
+        let (history, ancestry) = self.ancestry()?;
+        ancestry.iter().rev().map(|(number, _)| history.commit(number).message()).collect()
+    }
+
+    pub(crate) fn revision(&self) -> &Arc<Revision> {
+        &self.0.revision
+    }
+
+    pub(crate) fn horizon(&self) -> &Horizon {
+        &self.0.horizon
+    }
+
+    /// The earlier commits. The history may hold others too, so read only those of the ancestry.
+    pub(crate) fn ancestry(&self) -> Result<&(History, Ancestry)> {
+        once(&self.0.ancestry, || {
+            let project = &self.revision().project;
+            let Some(tip) = self.commit().filter(|_| project.sources.has_history) else {
+                return Ok(Default::default());
+            };
+            let history = project.history(&[tip])?;
+            let ancestry = history.ancestry(tip, self.horizon().commits)?;
+            Ok((history, ancestry))
+        })
+    }
+
+    /// Whether the commits that it has read end where a shallow clone does.
+    pub(crate) fn reaches_a_boundary(&self) -> bool {
+        self.0.ancestry.get().is_some_and(|(history, ancestry)| {
+            ancestry.iter().any(|(number, _)| history.commit(number).is_boundary())
+        })
+    }
+
+    pub(crate) fn commits(&self) -> Result<&Precedents> {
+        once(&self.0.commits, || {
+            let ((history, ancestry), revision) = (self.ancestry()?, self.revision());
+            let mut positions = vec![None; history.path_count()];
+            for (position, path) in (0..).zip(revision.tree.paths()) {
+                if let Some(number) = history.path_number(path) {
+                    positions[number as usize] = Some(position);
+                }
+            }
+            let changes = ancestry.iter().filter(|(_, paths)| !paths.is_empty()).take(MOST_COMMITS);
+            let changes = changes.map(|(number, paths)| {
+                (number as usize, paths.iter().map(|&path| positions[path as usize]))
+            });
+            Precedents::new(revision, changes, |number| {
+                history.commit(number as u32).message().map(Message::of_commit)
+            })
+        })
+    }
+
+    pub(crate) fn fixes(&self) -> Result<&Precedents> {
+        once(&self.0.fixes, || {
+            let revision = self.revision();
+            // A file that has moved since is known by its name, if that leaves no doubt.
+            let moved = |path: &str| {
+                <[usize; 1]>::try_from(revision.resolver().path_suffix(path))
+                    .ok()
+                    .map(|[file]| file)
+            };
+            let position = |path: &String| {
+                revision.tree.position(path).or_else(|| moved(path)).map(|file| file as u32)
+            };
+            let changes = self
+                .numbered_fixes()
+                .rev()
+                .map(|(at, report)| (at, report.fixed_files.iter().map(position)));
+            let reports = &revision.project.reports;
+            Precedents::new(revision, changes, |at| {
+                Ok(Message::new(&reports[at].title, &reports[at].body))
+            })
+        })
+    }
+
+    /// The commit of one of [`commits`](Self::commits).
+    pub(crate) fn commit_at(&self, entry: usize) -> Result<bugsift_repo::Commit<'_>> {
+        Ok(self.ancestry()?.0.commit(self.commits()?.entries[entry].source as u32))
+    }
+
+    /// The report of one of [`fixes`](Self::fixes).
+    pub(crate) fn fix_at(&self, entry: usize) -> Result<&Report> {
+        Ok(&self.revision().project.reports[self.fixes()?.entries[entry].source])
+    }
+
+    fn numbered_fixes(&self) -> impl DoubleEndedIterator<Item = (usize, &Report)> {
+        self.reports_where(known_from).filter(|(_, report)| !report.fixed_files.is_empty())
+    }
+
+    fn reports_where(
+        &self,
+        date: fn(&Report) -> Option<Timestamp>,
+    ) -> impl DoubleEndedIterator<Item = (usize, &Report)> {
+        let (project, Horizon { reports: before, own_id, .. }) =
+            (&self.revision().project, self.horizon());
+        project.reports.iter().enumerate().filter(move |(_, report)| {
+            let is_earlier =
+                before.is_none_or(|before| date(report).is_some_and(|date| date < before));
+            is_earlier && project.sources.has_history && (own_id.is_empty() || report.id != *own_id)
+        })
+    }
+}
+
+impl fmt::Debug for Scene {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Scene")
+            .field("commit", &self.commit())
+            .field("before", &self.horizon().commits)
+            .finish_non_exhaustive()
+    }
+}
