@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::markup::{Kind, Markup, strip_colours};
+use crate::markup::{Kind, Markup, strip_terminal_codes};
 use crate::traces::{self, Trace};
 
 /// The text of a report by kind, without its markup. Pieces are joined by line breaks.
@@ -47,7 +47,7 @@ impl Sections {
                 add(kind, cut_traces(piece, &mut traces).trim());
             });
         } else {
-            markup.separate(&cut_traces(&strip_colours(text), &mut traces), &mut add);
+            markup.separate(&cut_traces(&strip_terminal_codes(text), &mut traces), &mut add);
         }
         Self { prose, code, traces }
     }

@@ -17,7 +17,7 @@ mod html;
 mod jira;
 mod markdown;
 
-use std::borrow::Cow;
+pub use bugsift_core::strip_terminal_codes;
 
 /// A way of marking text up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -58,7 +58,7 @@ impl Markup {
     /// Emits the prose and code of `text` in order, without tags, comments, link targets and colour
     /// codes, and with entities decoded. No word runs from one piece into the next.
     pub fn separate(self, text: &str, emit: &mut dyn FnMut(Kind, &str)) {
-        let text = strip_colours(text);
+        let text = strip_terminal_codes(text);
         let mut pieces = Pieces { kind: Kind::Prose, text: String::new(), emit };
         match self {
             Self::Plain => pieces.push(Kind::Prose, &text),
@@ -102,29 +102,4 @@ impl Pieces<'_> {
         }
         self.text.clear();
     }
-}
-
-/// `text` without a terminal's colour and cursor codes (ECMA-48 control sequences).
-pub fn strip_colours(text: &str) -> Cow<'_, str> {
-    if !text.contains('\u{1b}') {
-        return text.into();
-    }
-    let mut parts = text.split('\u{1b}');
-    let first = parts.next();
-    first.into_iter().chain(parts.map(after_escape)).collect::<String>().into()
-}
-
-fn after_escape(text: &str) -> &str {
-    if let Some(command) = text.strip_prefix(']') {
-        // A link or a window title, which ends at a bell or at the next escape.
-        return match command.find(['\u{7}', '\n']) {
-            Some(end) => command[end..].trim_start_matches('\u{7}'),
-            None => "",
-        };
-    }
-    if let Some(sequence) = text.strip_prefix(['[', '(']) {
-        let last = sequence.trim_start_matches(|c| matches!(c, '0'..='?'));
-        return last.strip_prefix(|c| matches!(c, '@'..='~')).unwrap_or(last);
-    }
-    text.strip_prefix('\\').unwrap_or(text)
 }

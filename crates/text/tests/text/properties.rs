@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use bugsift_text::markup::Markup;
+use bugsift_text::markup::{Markup, strip_terminal_codes};
 use bugsift_text::{Analyzer, Compounds, Pipeline, Sections, Stemmer, Synonyms, traces};
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
@@ -67,7 +67,7 @@ proptest! {
         for markup in [Markup::Plain, Markup::Html, Markup::Markdown, Markup::Jira] {
             let Sections { prose, code, traces } = Sections::with_markup(&text, markup);
             let kept = digits(&prose) + digits(&code) + digits(&traces.concat());
-            let is_lossless = markup == Markup::Plain && !text.contains('\u{1b}');
+            let is_lossless = markup == Markup::Plain && strip_terminal_codes(&text) == text;
             prop_assert!(kept == digits(&text) || (kept < digits(&text) && !is_lossless));
         }
     }
