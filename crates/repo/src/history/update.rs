@@ -152,8 +152,8 @@ impl History {
                 sequence: after_parents.fold(raw.committed, i64::max),
                 parents: [first_parent as u32, parents.len() as u32],
                 changes: [first_change as u32, changes.len() as u32],
-                flags: u64::from(*is_boundary) * BOUNDARY
-                    | u64::from(differences.is_none()) * INCOMPLETE,
+                flags: (u64::from(*is_boundary) * BOUNDARY)
+                    | (u64::from(differences.is_none()) * INCOMPLETE),
             });
         }
 

@@ -10,7 +10,8 @@ use memchr::memmem;
 use serde::{Deserialize, Serialize};
 
 use self::statements::Scanner;
-use self::tokens::{Tokens, is_word_byte};
+use self::tokens::Tokens;
+pub(crate) use self::tokens::is_word_byte;
 use crate::Language;
 
 /// An import, include, `use` or re-export. A [`Resolver`](crate::Resolver) finds its files.

@@ -138,7 +138,10 @@ impl Objects {
 }
 
 /// Unpacked objects by their place in a pack, so that a chain of deltas is not replayed from its start.
-struct DeltaCache(Generations<(u32, u64), (Arc<[u8]>, Kind, usize)>);
+struct DeltaCache(Generations<(u32, u64), Unpacked>);
+
+/// An object's bytes, its kind, and its size in the pack.
+type Unpacked = (Arc<[u8]>, Kind, usize);
 
 impl gix::odb::pack::cache::DecodeEntry for DeltaCache {
     fn put(&mut self, pack: u32, offset: u64, data: &[u8], kind: Kind, packed_bytes: usize) {

@@ -217,7 +217,7 @@ fn type_name(written: &str) -> &str {
 }
 
 /// The types in a list such as `(models.Model, metaclass=Meta)` or `: public Base<T>, Other`.
-fn base_names(list: &str) -> Vec<String> {
+pub(super) fn base_names(list: &str) -> Vec<String> {
     let mut depth = 0usize;
     let outermost = list.strip_prefix('(').unwrap_or(list).chars().filter(|c| {
         depth += usize::from(matches!(c, '<' | '[' | '('));

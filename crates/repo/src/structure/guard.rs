@@ -7,7 +7,7 @@ use tree_sitter::{ParseOptions, ParseState, Parser, Tree};
 
 use crate::Language;
 
-const MAX_BYTES: usize = 1 << 20;
+pub(super) const MAX_BYTES: usize = 1 << 20;
 pub(super) const MAX_DEPTH: usize = 1000;
 /// The Python grammar keeps its stack of indents in a buffer of 1,024 bytes.
 const MAX_PYTHON_INDENTS: usize = 256;
@@ -24,10 +24,7 @@ pub(super) fn parse(
     text: &str,
 ) -> Option<Tree> {
     let bytes = text.as_bytes();
-    if bytes.len() > MAX_BYTES
-        || nests_too_deep(bytes)
-        || language == Language::Python && has_too_many_indents(text)
-    {
+    if nests_too_deep(bytes) || language == Language::Python && has_too_many_indents(text) {
         return None;
     }
     let mut parser = Parser::new();

@@ -6,6 +6,8 @@ mod definitions;
 mod grammar;
 #[cfg(feature = "parser")]
 mod guard;
+#[cfg(feature = "python")]
+mod python;
 #[cfg(feature = "parser")]
 mod walk;
 

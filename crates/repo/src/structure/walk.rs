@@ -7,8 +7,21 @@ use super::grammar::{Grammar, Role};
 use super::{Structure, guard};
 use crate::{Language, imports};
 
-/// Parses `text` and visits each node once, with a stack of its own rather than by recursion.
 pub(super) fn outline(language: Language, text: &str) -> Option<Structure> {
+    let mut structure = match language {
+        _ if text.len() > guard::MAX_BYTES => None,
+        #[cfg(feature = "python")]
+        Language::Python => super::python::outline(text).or_else(|| parsed(language, text)),
+        _ => parsed(language, text),
+    }?;
+    structure.imports = imports::scan(language, text);
+    let Structure { imports, strings, comments, .. } = &mut structure;
+    imports.retain(|import| !covers(strings, import.offset) && !covers(comments, import.offset));
+    Some(structure)
+}
+
+/// Parses `text` and visits each node once, with a stack of its own rather than by recursion.
+pub(super) fn parsed(language: Language, text: &str) -> Option<Structure> {
     let grammar = Grammar::of(language)?;
     let tree = guard::parse(language, &grammar.syntax, text)?;
     let mut structure = Structure::default();
@@ -53,9 +66,6 @@ pub(super) fn outline(language: Language, text: &str) -> Option<Structure> {
             scopes.pop();
         }
     }
-    structure.imports = imports::scan(language, text);
-    let Structure { imports, strings, comments, .. } = &mut structure;
-    imports.retain(|import| !covers(strings, import.offset) && !covers(comments, import.offset));
     Some(structure)
 }
 
@@ -84,7 +94,7 @@ fn inside_quotes(text: &str, node: Node) -> Option<Range<u32>> {
 }
 
 /// Whether one of the sorted `ranges` holds `offset`.
-fn covers(ranges: &[Range<u32>], offset: u32) -> bool {
+pub(super) fn covers(ranges: &[Range<u32>], offset: u32) -> bool {
     let next = ranges.partition_point(|range| range.end <= offset);
     ranges.get(next).is_some_and(|range| range.contains(&offset))
 }

@@ -121,7 +121,7 @@ fn what_nests_too_deep_or_is_too_big_is_plain_text() {
         assert_eq!(Structure::parse(&format!("a.{extension}"), &nested), None);
     }
     let staircase: String =
-        (0..600).map(|depth| format!("{}if 'x':\n", " ".repeat(depth))).collect();
+        (0..600).map(|depth| format!("{}def f(a='x'):\n", " ".repeat(depth))).collect();
     assert_eq!(Structure::parse("a.py", &staircase), None);
     assert_eq!(Structure::parse("a.js", &format!("x = {}1", "!".repeat(5000))), None);
     assert_eq!(Structure::parse("a.js", &"x;\n".repeat(400_000)), None);
