@@ -1,0 +1,215 @@
+//! The reports behind a snapshot, as far as one query may see them.
+
+use std::sync::{Arc, OnceLock};
+
+use bugsift_core::{Error, Query, Report, Result, Timestamp};
+use bugsift_index::{Index, Snapshot};
+use bugsift_store::View;
+use foldhash::HashSet;
+
+use crate::sketch::{Sketch, Sketcher};
+
+/// The context of the snapshots of a task or a finder. It is private, since it holds later reports.
+pub(crate) struct Tracker {
+    source: Source,
+    /// Only REP needs it.
+    pub(crate) bigrams: OnceLock<Index>,
+}
+
+enum Source {
+    Live(Arc<View>),
+    /// Sketches are made on first use, so that methods that read only the index never wait for them.
+    Replay {
+        index: Index,
+        reports: Arc<[Report]>,
+        view: OnceLock<Arc<View>>,
+    },
+}
+
+impl Tracker {
+    pub(crate) fn replay(index: Index, reports: Arc<[Report]>) -> Self {
+        let source = Source::Replay { index, reports, view: OnceLock::new() };
+        Self { source, bigrams: OnceLock::new() }
+    }
+
+    fn view(&self) -> Result<Arc<View>> {
+        match &self.source {
+            Source::Live(view) => Ok(view.clone()),
+            Source::Replay { index, reports, view } => {
+                if let Some(view) = view.get() {
+                    return Ok(view.clone());
+                }
+                // Not inside `get_or_init`, where work stolen by this thread could wait for itself.
+                let sketcher = Sketcher::new(index.schema().analyzer().clone());
+                let made = View::of(index.clone(), reports, Some(&sketcher))?;
+                Ok(view.get_or_init(|| made.into()).clone())
+            }
+        }
+    }
+}
+
+/// A snapshot of reports, oldest first, with what the store knows about each.
+#[derive(Clone)]
+pub(crate) struct Corpus {
+    pub(crate) snapshot: Snapshot,
+    pub(crate) view: Arc<View>,
+    pub(crate) tracker: Arc<Tracker>,
+    /// If not, every report is a bucket of its own.
+    pub(crate) has_links: bool,
+}
+
+/// Which reports one query may see.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Horizon {
+    /// The reports from this position on do not exist yet.
+    pub(crate) end: usize,
+    /// Where the query stands in time.
+    pub(crate) place: usize,
+    /// The query's own position, if it is stored.
+    pub(crate) own: Option<usize>,
+    /// Comments from this second on do not exist yet.
+    pub(crate) time: i64,
+}
+
+impl Corpus {
+    pub(crate) fn of(snapshot: &Snapshot) -> Result<Self> {
+        let tracker = snapshot.context::<Tracker>().ok_or_else(|| {
+            Error::parameter("method", "it needs the reports of a `DuplicateTask` or a `Finder`")
+        })?;
+        Ok(Self { snapshot: snapshot.clone(), view: tracker.view()?, tracker, has_links: true })
+    }
+
+    pub(crate) fn live(view: Arc<View>) -> Result<Self> {
+        let tracker = Tracker { source: Source::Live(view.clone()), bigrams: OnceLock::new() };
+        Self::of(&view.snapshot()?.clone().with_context(Arc::new(tracker)))
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.snapshot.len()
+    }
+
+    pub(crate) fn sketch(&self, position: usize) -> Result<Sketch<'_>> {
+        Sketch::read(self.view.sketch(self.snapshot.document(position)?)?)
+    }
+
+    pub(crate) fn created(&self, position: usize) -> Result<Option<i64>> {
+        self.view.created(self.snapshot.document(position)?)
+    }
+
+    /// A report without its body and comments.
+    pub(crate) fn head(&self, position: usize) -> Result<Report> {
+        self.view.head(self.snapshot.document(position)?)
+    }
+
+    pub(crate) fn body(&self, position: usize) -> Result<&str> {
+        self.view.body(self.snapshot.document(position)?)
+    }
+
+    /// A stored report as the query that it once was, and what it could see then.
+    pub(crate) fn replay(&self, position: usize) -> Result<(Query, Horizon)> {
+        let report =
+            Report { body: self.body(position)?.into(), ..self.head(position)?.as_filed() };
+        let time = self.created(position)?.unwrap_or(i64::MIN);
+        Ok((Query::new(report), Horizon { end: position, place: position, own: None, time }))
+    }
+
+    /// What a query from outside may see: every report but itself.
+    pub(crate) fn horizon(&self, query: &Query) -> Result<Horizon> {
+        let (end, own) = (self.len(), self.snapshot.position(&query.report.id)?);
+        let time = query.time.map(Timestamp::as_second);
+        let place = match time {
+            Some(time) => self.count_until(time)?,
+            None => own.unwrap_or(end),
+        };
+        // In a replay an undated query is not the present, so any comment may be from its future.
+        let is_live = matches!(self.tracker.source, Source::Live(_));
+        let time = time.unwrap_or(if is_live { i64::MAX } else { i64::MIN });
+        Ok(Horizon { end, place, own, time })
+    }
+
+    fn count_until(&self, time: i64) -> Result<usize> {
+        let (mut low, mut high) = (0, self.len());
+        while low < high {
+            let middle = low.midpoint(high);
+            match self.created(middle)? {
+                Some(created) if created > time => high = middle,
+                _ => low = middle + 1,
+            }
+        }
+        Ok(low)
+    }
+
+    /// The position of the report that this one is marked a duplicate of.
+    pub(crate) fn target(&self, position: usize) -> Result<Option<usize>> {
+        let target = self.view.duplicate_of(self.snapshot.document(position)?)?;
+        Ok(target.and_then(|target| self.snapshot.position_of(target)).filter(|_| self.has_links))
+    }
+
+    /// The reports that are marked duplicates of another one, rising.
+    pub(crate) fn marked(&self) -> Result<Vec<usize>> {
+        let mut marked = Vec::new();
+        for document in self.view.marked()? {
+            let Some(position) = self.snapshot.position_of(document) else { continue };
+            marked.extend(self.target(position)?.map(|_| position));
+        }
+        marked.sort_unstable();
+        Ok(marked)
+    }
+
+    /// The bucket of the report at `position`, by the links among reports before `end`.
+    ///
+    /// Its master comes first: the one that is not marked a duplicate. The rest are oldest first.
+    pub(crate) fn bucket(&self, position: usize, end: usize) -> Result<Vec<usize>> {
+        let (mut members, mut master) = (vec![position], None);
+        if !self.has_links {
+            return Ok(members);
+        }
+        let (mut seen, mut next) = (HashSet::default(), 0);
+        while let Some(&member) = members.get(next) {
+            let target = self.target(member)?.filter(|&target| target < end);
+            master = master.or(target.is_none().then_some(member));
+            let duplicates = self.view.duplicates(self.snapshot.document(member)?)?;
+            let duplicates = duplicates.iter().filter_map(|&it| self.snapshot.position_of(it));
+            let linked = duplicates.chain(target).filter(|&other| other < end && other != position);
+            members.extend(linked.filter(|&other| seen.insert(other)));
+            next += 1;
+        }
+        members.sort_unstable_by_key(|&member| (Some(member) != master, member));
+        Ok(members)
+    }
+
+    /// The reports before `position` that share its bucket: the right answers when it was filed.
+    pub(crate) fn answers(&self, position: usize) -> Result<Vec<usize>> {
+        let mut members = self.bucket(position, position + 1)?;
+        members.retain(|&member| member != position);
+        Ok(members)
+    }
+
+    /// The newest `most` reports that duplicate an earlier one, oldest first.
+    ///
+    /// A report that an older one was closed in favour of counts too.
+    pub(crate) fn newest_duplicates(&self, most: usize) -> Result<Vec<usize>> {
+        let mut later = Vec::new();
+        for position in self.marked()? {
+            let target = self.target(position)?.filter(|&target| target != position);
+            later.extend(target.map(|target| target.max(position)));
+        }
+        later.sort_unstable();
+        later.dedup();
+        Ok(later.split_off(later.len().saturating_sub(most)))
+    }
+}
+
+/// The candidate at `position` of a [`DuplicateTask`](crate::DuplicateTask)'s snapshot, as `query`
+/// may see it: for methods of your own that need more than its terms.
+///
+/// It has no status and no fix, no comment that is undated or not older than the query, and no link
+/// to a report outside the snapshot.
+pub fn visible_report(snapshot: &Snapshot, position: usize, query: &Query) -> Result<Report> {
+    let corpus = Corpus::of(snapshot)?;
+    let mut whole = corpus.view.report(snapshot.document(position)?)?;
+    whole.comments.retain(|comment| comment.created.zip(query.time).is_some_and(|(a, b)| a < b));
+    let duplicate_of = corpus.target(position)?.and(whole.duplicate_of.take());
+    let filed = whole.as_filed();
+    Ok(Report { comments: whole.comments, score: whole.score, duplicate_of, ..filed })
+}

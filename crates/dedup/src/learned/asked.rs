@@ -1,0 +1,148 @@
+//! A query's words, read once for all its candidates.
+
+use bugsift_core::{Interner, Query, Report, Result};
+use bugsift_index::TermId;
+use bugsift_retrieve::Tf;
+
+use super::habits::{Habits, OPENING_TERMS, OPENING_TITLE_WEIGHT};
+use crate::corpus::{Corpus, Horizon};
+use crate::sketch::{line_hash, start_of, word_hash};
+
+/// What a term of the title counts for beside one of the body.
+pub(super) const TITLE_WEIGHT: f32 = 3.0;
+/// The rest of a longer text is a log, and would only slow the query.
+const MOST_BYTES: usize = 1 << 16;
+const SHORTEST_PREFIX: usize = 2;
+const COMPLETIONS: usize = 3;
+/// A completion counts for this much of a typed word.
+const COMPLETION_WEIGHT: f32 = 0.6;
+/// Titles this new may have words that were not there when the habits were learned.
+const NEWEST_TITLES: usize = 300;
+/// A stem is shorter than the word that is being typed by at most this many letters.
+const LONGEST_ENDING: usize = 5;
+
+/// A distinct term of the query.
+pub(super) struct Word {
+    /// `None` if no report has it.
+    pub(super) term: Option<TermId>,
+    pub(super) hash: u32,
+    pub(super) rarity: f32,
+    pub(super) topic_row: Option<u32>,
+    pub(super) in_title: f32,
+    pub(super) in_body: f32,
+    pub(super) opening: f32,
+}
+
+impl Word {
+    pub(super) fn frequency(&self) -> f32 {
+        TITLE_WEIGHT * self.in_title + self.in_body
+    }
+
+    pub(super) fn weight(&self) -> f32 {
+        Tf::Log.weight(self.frequency()) * self.rarity
+    }
+}
+
+/// The query's terms in the order of first use, without the template's.
+pub(super) fn words_of(
+    query: &Query,
+    corpus: &Corpus,
+    habits: &Habits,
+    horizon: Horizon,
+) -> Result<Vec<Word>> {
+    let mut counts = Counts::default();
+    let analyzer = corpus.snapshot.analyzer();
+    for clause in &query.clauses {
+        let (text, is_title) = (start_of(&clause.text, MOST_BYTES), clause.field == Report::TITLE);
+        let own = text.lines().filter(|line| is_title || !habits.template.has(line_hash(line)));
+        let own = own.collect::<Vec<_>>().join("\n");
+        analyzer.analyze(&own, &mut |term| counts.add(term, is_title, clause.weight));
+    }
+    for alternative in query.groups.iter().flat_map(|group| &group.alternatives) {
+        analyzer.analyze(&alternative.word, &mut |term| counts.add(term, false, alternative.score));
+    }
+    if query.report.body.trim().is_empty() {
+        for term in completions(start_of(&query.report.title, MOST_BYTES), corpus, habits, horizon)?
+        {
+            counts.add(corpus.snapshot.term(term)?, true, COMPLETION_WEIGHT);
+        }
+    }
+
+    let (rarities, mut beyond_title) = (habits.rarities()?, 0);
+    let words = counts.terms.iter().zip(&counts.by_field).map(|(text, &[in_body, in_title])| {
+        let term = corpus.snapshot.term_id(text)?;
+        let (rarity, topic_row) = rarities.of_term(term);
+        beyond_title += usize::from(in_title == 0.0);
+        let opening = match in_title > 0.0 {
+            true => OPENING_TITLE_WEIGHT * in_title.min(1.0),
+            false => f32::from(beyond_title <= OPENING_TERMS) * in_body.min(1.0),
+        };
+        Ok(Word { term, hash: word_hash(text), rarity, topic_row, in_title, in_body, opening })
+    });
+    words.collect()
+}
+
+#[derive(Default)]
+struct Counts {
+    terms: Interner,
+    /// In the body, and in the title.
+    by_field: Vec<[f32; 2]>,
+}
+
+impl Counts {
+    fn add(&mut self, term: &str, is_title: bool, weight: f32) {
+        if weight.is_finite() && weight > 0.0 {
+            let place = self.terms.intern(term) as usize;
+            self.by_field.resize(self.terms.len(), [0.0; 2]);
+            self.by_field[place][usize::from(is_title)] += weight;
+        }
+    }
+}
+
+/// The commonest terms that the title's last word could become, unless it is a word already.
+fn completions(
+    title: &str,
+    corpus: &Corpus,
+    habits: &Habits,
+    horizon: Horizon,
+) -> Result<Vec<TermId>> {
+    let snapshot = &corpus.snapshot;
+    let typed = title.rsplit(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap_or_default();
+    let prefix = typed.to_lowercase();
+    let whole = snapshot.analyzer().terms(&prefix).into_iter().next();
+    let Some(whole) = whole.filter(|_| prefix.chars().count() >= SHORTEST_PREFIX) else {
+        return Ok(Vec::new());
+    };
+    let frequency = |term| snapshot.document_frequency(term);
+    let as_typed = snapshot.term_id(&whole)?.map_or(Ok(0), frequency)?;
+    if as_typed > 1 + corpus.len() / 5_000 {
+        return Ok(Vec::new());
+    }
+
+    let sorted = habits.title_terms.all()?;
+    let text = |term: TermId| snapshot.term(term).unwrap_or_default();
+    let begins = |term: &&TermId| text(**term).starts_with(&prefix);
+    let first = sorted.partition_point(|&term| text(term) < prefix.as_str());
+    let mut terms: Vec<TermId> = sorted[first..].iter().take_while(begins).copied().collect();
+    for position in horizon.end.saturating_sub(NEWEST_TITLES)..horizon.end {
+        let vector = snapshot.term_vector(position)?;
+        let in_title = vector.counts(0).iter().take_while(|&&count| count > 0).count();
+        terms.extend(vector.terms()[..in_title].iter().filter(begins));
+    }
+    // `configurat` is on its way to `configuration`, whose stem is the shorter `configur`.
+    for (end, _) in
+        prefix.char_indices().skip(4).collect::<Vec<_>>().into_iter().rev().take(LONGEST_ENDING)
+    {
+        if let Some(stem) = snapshot.term_id(&prefix[..end])? {
+            terms.push(stem);
+            break;
+        }
+    }
+    let rarities = habits.rarities()?;
+    let rarity = |term: TermId| rarities.of_term(Some(term)).0;
+    terms.sort_by(|&a, &b| rarity(a).total_cmp(&rarity(b)).then_with(|| text(a).cmp(text(b))));
+    terms.dedup();
+    terms.retain(|&term| text(term) != whole);
+    terms.truncate(COMPLETIONS);
+    Ok(terms)
+}

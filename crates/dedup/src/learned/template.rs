@@ -1,0 +1,133 @@
+//! The lines that an issue template puts in every report.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use bugsift_core::Result;
+use bugsift_index::TermId;
+use foldhash::{HashMap, HashSet};
+use serde::{Deserialize, Serialize};
+
+use crate::corpus::Corpus;
+use crate::sketch::{Sketch, line_hash, lines_of};
+
+/// Templates change, so a line also counts if it is common among just this many newest reports.
+const RECENT: usize = 500;
+/// Titles that share more of their letters than this are about one thing.
+const RELATED_TITLES: f32 = 0.4;
+
+/// The terms of each template line, by the line's hash.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(super) struct Template(BTreeMap<u32, Vec<TermId>>);
+
+/// How readily a repeated line is taken for a template's, and not for a symptom that recurs.
+#[derive(Clone, Copy, PartialEq)]
+enum Shape {
+    Heading,
+    Sentence,
+    Other,
+}
+
+impl Template {
+    pub(super) fn learn(
+        corpus: &Corpus,
+        sample: Range<usize>,
+        marked: &HashSet<usize>,
+    ) -> Result<Self> {
+        let mut reports = Vec::new();
+        for position in sample.filter(|position| !marked.contains(position)) {
+            reports.push((position, corpus.sketch(position)?));
+        }
+        reports.retain(|(_, sketch)| !sketch.lines.is_empty());
+        let mut template = Self::default();
+        template.add_common(corpus, &reports)?;
+        if reports.len() > RECENT {
+            template.add_common(corpus, &reports[reports.len() - RECENT..])?;
+        }
+        Ok(template)
+    }
+
+    fn add_common(&mut self, corpus: &Corpus, reports: &[(usize, Sketch<'_>)]) -> Result<()> {
+        let mut holdings: Vec<(u32, u32)> = Vec::new();
+        for (number, (_, sketch)) in (0..).zip(reports) {
+            holdings.extend(sketch.lines.iter().map(|&line| (line, number)));
+        }
+        holdings.sort_unstable();
+        let fewest = Shape::Heading.fewest_holders(reports.len());
+        for holders in holdings.chunk_by(|a, b| a.0 == b.0).filter(|it| it.len() >= fewest) {
+            let (hash, first) = holders[0];
+            let mut lines = lines_of(corpus.body(reports[first as usize].0)?);
+            let Some(line) = lines.find(|line| line_hash(line) == hash) else { continue };
+            let sketches: Vec<_> = holders.iter().map(|it| &reports[it.1 as usize].1).collect();
+            if is_template(line, &sketches, reports.len()) {
+                let mut terms = Vec::new();
+                for term in corpus.snapshot.analyzer().terms(line) {
+                    terms.extend(corpus.snapshot.term_id(&term)?);
+                }
+                self.0.insert(hash, terms);
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn has(&self, line: u32) -> bool {
+        self.0.contains_key(&line)
+    }
+
+    /// Fills `counts` with how often each term occurs in the template's lines among `lines`.
+    pub(super) fn count_terms(&self, lines: &[u32], counts: &mut HashMap<TermId, u16>) {
+        counts.clear();
+        for &term in lines.iter().filter_map(|line| self.0.get(line)).flatten() {
+            let count = counts.entry(term).or_default();
+            *count = count.saturating_add(1);
+        }
+    }
+
+    /// Whether a report has a body and all of it is the template's.
+    pub(super) fn is_unfilled(&self, sketch: &Sketch<'_>) -> bool {
+        !sketch.lines.is_empty() && sketch.lines.iter().all(|&line| self.has(line))
+    }
+}
+
+fn is_template(line: &str, holders: &[&Sketch<'_>], reports: usize) -> bool {
+    let shape = Shape::of(line);
+    // Many reports of one bug share its error message, but then their titles are alike too.
+    let unrelated = holders.windows(2).filter(|pair| !are_related(pair[0], pair[1])).count();
+    let is_spread = match shape {
+        Shape::Heading => true,
+        Shape::Sentence => unrelated + 1 >= shape.fewest_holders(reports),
+        Shape::Other => {
+            4 * unrelated > 3 * holders.len() && bugsift_text::traces::parse(line).is_empty()
+        }
+    };
+    holders.len() >= shape.fewest_holders(reports) && is_spread
+}
+
+fn are_related(a: &Sketch<'_>, b: &Sketch<'_>) -> bool {
+    let shared = a.grams.iter().filter(|gram| b.grams.binary_search(gram).is_ok()).count();
+    2.0 * shared as f32 >= RELATED_TITLES * (a.grams.len() + b.grams.len()) as f32
+}
+
+impl Shape {
+    fn of(line: &str) -> Self {
+        let is_prose = line.chars().all(|c| c.is_alphabetic() || " .,:?!'\"()/-".contains(c));
+        let is_markdown_heading =
+            line.starts_with('#') && line.trim_start_matches('#').starts_with(' ');
+        let marks = ["**", "<!--", "- [", "h2. ", "h3. ", "_No response_"];
+        if is_markdown_heading || marks.iter().any(|mark| line.starts_with(mark)) {
+            Self::Heading
+        } else if is_prose && (line.ends_with([':', '?']) || line.split(' ').count() >= 5) {
+            Self::Sentence
+        } else {
+            Self::Other
+        }
+    }
+
+    fn fewest_holders(self, reports: usize) -> usize {
+        match self {
+            Self::Heading => (reports / 200).max(2),
+            Self::Sentence => (reports / 100).max(3),
+            Self::Other => (reports / 20).max(5),
+        }
+    }
+}
