@@ -14,6 +14,8 @@ use crate::{Id, Repository};
 
 /// A thread takes long runs of commits, since neighbours share most of their trees and deltas.
 const MIN_COMMITS_IN_A_RUN: usize = 512;
+/// Several, because late commits have larger trees than early ones and take longer.
+const RUNS_PER_THREAD: usize = 8;
 
 /// What [`History::update`] did.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -235,8 +237,11 @@ fn diff_all(
         }
         Ok(differences)
     };
-    let run = commits.len().div_ceil(2 * rayon::current_num_threads()).max(MIN_COMMITS_IN_A_RUN);
-    let runs = commits.par_chunks(run).map(|commits| {
+    let run = commits
+        .len()
+        .div_ceil(RUNS_PER_THREAD * rayon::current_num_threads())
+        .max(MIN_COMMITS_IN_A_RUN);
+    let runs = commits.par_chunks(run).with_max_len(1).map(|commits| {
         let mut objects = Objects::new(&git.store);
         // Newest first, because packs store old trees as deltas against new ones.
         let newest_first = commits.iter().rev().map(|commit| diff(&mut objects, commit));

@@ -24,7 +24,12 @@ pub(super) fn parse(
     text: &str,
 ) -> Option<Tree> {
     let bytes = text.as_bytes();
-    if nests_too_deep(bytes) || language == Language::Python && has_too_many_indents(text) {
+    let has_generics =
+        !matches!(language, Language::C | Language::Go | Language::JavaScript | Language::Python);
+    if nests_too_deep(bytes)
+        || has_generics && opens_too_many_angles(bytes)
+        || language == Language::Python && has_too_many_indents(text)
+    {
         return None;
     }
     let mut parser = Parser::new();
@@ -55,6 +60,22 @@ fn nests_too_deep(bytes: &[u8]) -> bool {
         depth += usize::from(matches!(byte, b'(' | b'[' | b'{'));
         depth = depth.saturating_sub(usize::from(matches!(byte, b')' | b']' | b'}')));
         depth > MAX_DEPTH
+    })
+}
+
+/// Each `<` may compare or open type arguments. Recovering from a long run of them takes the
+/// parser quadratic memory within a single step, where it cannot be stopped.
+fn opens_too_many_angles(bytes: &[u8]) -> bool {
+    let mut open = 0usize;
+    bytes.windows(3).any(|window| {
+        open = match window {
+            [b'<', b'<', _] | [_, b'<', b'<' | b'='] => open,
+            [_, b'<', _] => open + 1,
+            [_, b'>', _] => open.saturating_sub(1),
+            [_, b';', _] => 0,
+            _ => open,
+        };
+        open > MAX_DEPTH
     })
 }
 

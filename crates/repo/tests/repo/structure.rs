@@ -125,6 +125,8 @@ fn what_nests_too_deep_or_is_too_big_is_plain_text() {
     assert_eq!(Structure::parse("a.py", &staircase), None);
     assert_eq!(Structure::parse("a.js", &format!("x = {}1", "!".repeat(5000))), None);
     assert_eq!(Structure::parse("a.js", &"x;\n".repeat(400_000)), None);
+    assert_eq!(Structure::parse("A.java", &"a<b<".repeat(20_000)), None);
+    assert_eq!(Structure::parse("a.c", &"/* a '\n".repeat(8000)), None);
     assert_eq!(Structure::parse("a.txt", "text"), None);
 }
 
