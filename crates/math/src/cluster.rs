@@ -2,9 +2,9 @@ use bugsift_core::{Error, Progress, Result};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
-use crate::{Rows, add_scaled, nearest_rows, normalize};
+use crate::{Rows, add_scaled, nearest_rows};
 
-/// Groups vectors by direction: k-means under the cosine, started by k-means++.
+/// Groups vectors by direction: k-means under the cosine, started by greedy k-means++.
 ///
 /// ```
 /// use bugsift_math::{KMeans, Rows};
@@ -79,27 +79,24 @@ impl KMeans {
         Ok(Clustering::new(&nearest, centres.len() / rows.dimension()))
     }
 
-    /// Draws each centre with a chance that grows with its distance from those drawn before.
+    /// For each centre, draws a few rows with chances that grow with their distance from the centres
+    /// so far, and takes the one that brings the other rows nearest.
     fn first_centres(&self, rows: Rows<'_>, scales: &[f32]) -> Result<Vec<f32>> {
-        /// A row this close to a centre differs from it only by rounding.
-        const SAME: f32 = 1e-5;
+        const CANDIDATES: usize = 4;
         let mut random = Xoshiro256PlusPlus::seed_from_u64(self.seed);
         let mut distances: Vec<f32> =
             scales.iter().map(|&scale| if scale > 0.0 { 2.0 } else { 0.0 }).collect();
         let mut centres = Vec::new();
         for drawn in 0..self.clusters {
             self.progress.report("choosing centres", drawn as u64, Some(self.clusters as u64))?;
-            let Some(chosen) = draw(&distances, random.random()) else { break };
-            let mut centre = rows.row(chosen).to_vec();
-            normalize(&mut centre);
-            distances[chosen] = 0.0;
-            for ((least, product), scale) in
-                distances.iter_mut().zip(rows.dots(&centre)).zip(scales)
-            {
-                let distance = 1.0 - product * scale;
-                *least = if distance < SAME { 0.0 } else { least.min(distance) };
-            }
-            centres.extend(centre);
+            let candidates = (0..CANDIDATES).filter_map(|_| draw(&distances, random.random()));
+            let outcomes =
+                candidates.map(|row| (row, distances_with(row, rows, scales, &distances)));
+            let Some((row, after)) = outcomes.min_by(|a, b| sum(&a.1).total_cmp(&sum(&b.1))) else {
+                break;
+            };
+            centres.extend(rows.row(row));
+            distances = after;
         }
         // Rows that are all zero still need a group.
         centres.resize(centres.len().max(rows.dimension()), 0.0);
@@ -107,13 +104,30 @@ impl KMeans {
     }
 }
 
+/// Each row's distance from its nearest centre once the row `centre` is one too.
+fn distances_with(centre: usize, rows: Rows<'_>, scales: &[f32], before: &[f32]) -> Vec<f32> {
+    /// A row this close to a centre differs from it only by rounding.
+    const SAME: f32 = 1e-5;
+    let mut distances = rows.dots(rows.row(centre));
+    for ((value, scale), least) in distances.iter_mut().zip(scales).zip(before) {
+        let distance = 1.0 - *value * scale * scales[centre];
+        *value = if distance < SAME { 0.0 } else { least.min(distance) };
+    }
+    distances[centre] = 0.0;
+    distances
+}
+
+fn sum(values: &[f32]) -> f64 {
+    values.iter().copied().map(f64::from).sum()
+}
+
 /// The position at `fraction` of the way through the sum of `weights`, unless all are zero.
 fn draw(weights: &[f32], fraction: f64) -> Option<usize> {
-    let target = fraction * weights.iter().copied().map(f64::from).sum::<f64>();
-    let mut sum = 0.0;
+    let target = fraction * sum(weights);
+    let mut passed = 0.0;
     weights.iter().position(|&weight| {
-        sum += f64::from(weight);
-        sum > target
+        passed += f64::from(weight);
+        passed > target
     })
 }
 
