@@ -14,6 +14,8 @@ enum Job {
     Train(Train),
     /// Times opening a model, and the top ten of every `step`th word on one thread.
     Neighbours { model: PathBuf, step: usize },
+    /// Gives the share of synonyms, from a file of pairs, that are among a word's ten nearest.
+    Synonyms { model: PathBuf, pairs: PathBuf },
     /// Reads a file of vectors and writes it again.
     Convert { from: PathBuf, from_format: VectorFormat, to: PathBuf, to_format: VectorFormat },
 }
@@ -46,6 +48,7 @@ fn main() -> Result<()> {
     let result = match Job::parse() {
         Job::Train(job) => train(&job)?,
         Job::Neighbours { model, step } => neighbours(&model, step)?,
+        Job::Synonyms { model, pairs } => synonyms(&model, &pairs)?,
         Job::Convert { from, from_format, to, to_format } => {
             json!(Model::import(from, from_format, &Progress::default())?.export(to, to_format)?)
         }
@@ -95,6 +98,20 @@ fn neighbours(path: &Path, step: usize) -> Result<Value> {
         "single_ms_a_word": 1e3 * singly_s / words.len() as f64,
         "neighbours": batch,
     }))
+}
+
+fn synonyms(model: &Path, pairs: &Path) -> Result<Value> {
+    let (model, pairs) = (Model::open(model)?, std::fs::read_to_string(pairs)?);
+    let (mut asked, mut found) = (0, 0);
+    for (a, b) in pairs.lines().skip(1).filter_map(|line| line.split_once('\t')) {
+        for (word, synonym) in [(a, b), (b, a)] {
+            let synonym = model.row(synonym)?.map(|row| model.word(row)).transpose()?;
+            let nearest = model.similar().neighbours(word, 10)?;
+            found += u32::from(nearest.iter().any(|near| Some(near.word.as_str()) == synonym));
+            asked += 1;
+        }
+    }
+    Ok(json!({ "recall_at_10": f64::from(found) / f64::from(asked) }))
 }
 
 fn timed<T>(work: impl FnOnce() -> T) -> (T, f64) {

@@ -1,0 +1,149 @@
+"""Runs bugsift-embed beside gensim and prints a line of JSON for each comparison.
+
+Build first, with `cargo build --release -p bench-embed`. The public data is read from
+the folder in BUGSIFT_DATA. Each trainer runs in a process of its own; measuring those
+needs Unix.
+"""
+
+import argparse
+import gzip
+import itertools
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+HERE = Path(__file__).resolve().parent
+BINARY = str(HERE.parents[1] / "target" / "release" / "bench-embed")
+PEER = [sys.executable, str(HERE / "peer.py")]
+WIKI_LINES = 233_625
+FULL_EPOCHS = 5
+
+
+def run(*command: object) -> dict[str, Any]:
+    """Run a job and add its processor time and peak memory to what it prints."""
+    # OpenBLAS must choose its own kernels, and stay on one thread.
+    env = {k: v for k, v in os.environ.items() if not k.startswith("OPENBLAS")}
+    env["OPENBLAS_NUM_THREADS"] = "1"
+    argv = [str(part) for part in command]
+    with subprocess.Popen(argv, env=env, stdout=subprocess.PIPE) as child:
+        assert child.stdout is not None
+        printed = child.stdout.read()
+        _, status, usage = os.wait4(child.pid, 0)
+        child.returncode = os.waitstatus_to_exitcode(status)
+    if child.returncode:
+        raise SystemExit(f"{argv} exited with {child.returncode}")
+    result: dict[str, Any] = json.loads(printed)
+    peak_mib = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    return result | {"cpu_s": usage.ru_utime + usage.ru_stime, "peak_mib": peak_mib}
+
+
+def show(**figures: object) -> None:
+    """Print one comparison."""
+    rounded = {k: round(v, 3) if type(v) is float else v for k, v in figures.items()}
+    print(json.dumps(rounded), flush=True)
+
+
+def write_corpus(args: argparse.Namespace, path: Path) -> None:
+    """Write the first share of the Wikipedia text, or a line for each report."""
+    with path.open("w", encoding="utf-8") as corpus:
+        if not args.reports:
+            wiki = args.data / "words" / "wiki17m.txt.gz"
+            with gzip.open(wiki, "rt", encoding="utf-8") as lines:
+                corpus.writelines(itertools.islice(lines, int(WIKI_LINES * args.share)))
+        for reports in args.reports:
+            with gzip.open(reports, "rt", encoding="utf-8") as lines:
+                for report in map(json.loads, lines):
+                    text = f"{report.get('title', '')} {report.get('body', '')}"
+                    print(*text.split(), file=corpus)
+
+
+def speed(args: argparse.Namespace, corpus: Path) -> None:
+    """Compare processor time on one thread, for the epochs asked and for five.
+
+    gensim's time for five is its vocabulary pass plus five times its mean epoch.
+    """
+    options = ["--dim", args.dim, "--window", args.window]
+    options += ["--raw"] if args.reports else []
+    peer = run(*PEER, "train", corpus, *options, "--epochs", args.epochs)
+    for epochs in sorted({args.epochs, FULL_EPOCHS}):
+        ours = run(BINARY, "train", corpus, *options, "--epochs", epochs)
+        peer_cpu_s = peer["vocabulary_cpu_s"] + epochs * peer["epoch_cpu_s"]
+        show(
+            epochs=epochs,
+            gensim_epochs_run=args.epochs,
+            tokens=ours["tokens"],
+            gensim_tokens=peer["tokens"],
+            cpu_s=ours["cpu_s"],
+            gensim_cpu_s=peer_cpu_s,
+            ratio=peer_cpu_s / ours["cpu_s"],
+            peak_mib=ours["peak_mib"],
+            gensim_peak_mib=peer["peak_mib"],
+        )
+
+
+def quality(args: argparse.Namespace, corpus: Path) -> None:
+    """Train five epochs for each thread count and seed, and score the vectors."""
+    vectors = corpus.with_name("vectors")
+    for threads, seed in itertools.product(args.threads, args.seeds):
+        options = ["--threads", threads, "--seed", seed, "--epochs", FULL_EPOCHS]
+        ours = run(BINARY, "train", corpus, *options, "--vectors", vectors)
+        scores = run(*PEER, "score", vectors, args.data / "words")
+        costs = {key: ours[key] for key in ["wall_s", "cpu_s", "peak_mib"]}
+        show(threads=threads, seed=seed, **(scores | costs), loss=ours["losses"][-1])
+
+
+def neighbours(args: argparse.Namespace, corpus: Path) -> None:
+    """Compare the time for the ten nearest words, and check that they are the same."""
+    model, vectors, step = corpus.with_name("model"), corpus.with_name("vectors"), 70
+    outputs = ["--model", model, "--vectors", vectors]
+    run(BINARY, "train", corpus, "--epochs", args.epochs, *outputs)
+    ours = run(BINARY, "neighbours", model, step)
+    peer = run(*PEER, "neighbours", vectors, step)
+    pairs = zip(ours.pop("neighbours"), peer.pop("neighbours"), strict=True)
+    same = [{n["word"] for n in a} == {n["word"] for n in b} for a, b in pairs]
+    theirs = {f"gensim_{key}": value for key, value in peer.items()}
+    show(queries=len(same), same_ten=sum(same), **ours, **theirs)
+
+
+def synonyms(args: argparse.Namespace, corpus: Path) -> None:
+    """Count the tag synonyms found after five epochs, and after the default number."""
+    model, pairs = corpus.with_name("model"), args.data / "words" / "synonym_pairs.tsv"
+    for options in [["--epochs", str(FULL_EPOCHS)], []]:
+        ours = run(BINARY, "train", corpus, "--raw", "--model", model, *options)
+        recall = run(BINARY, "synonyms", model, pairs)["recall_at_10"]
+        show(epochs=len(ours["losses"]), recall_at_10=recall, cpu_s=ours["cpu_s"])
+
+
+def main() -> None:
+    """Run the comparison named on the command line."""
+    jobs = {job.__name__: job for job in [speed, quality, neighbours, synonyms]}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("job", choices=[*jobs, "exchange"])
+    parser.add_argument("--data", type=Path, default=os.environ.get("BUGSIFT_DATA"))
+    parser.add_argument(
+        "--share", type=float, default=1.0, help="of the Wikipedia text"
+    )
+    parser.add_argument("--reports", nargs="+", default=[], help="gzipped JSON Lines")
+    parser.add_argument("--epochs", type=int, default=1)
+    parser.add_argument("--dim", type=int, default=100)
+    parser.add_argument("--window", type=int, default=5)
+    parser.add_argument("--threads", type=int, nargs="+", default=[1])
+    parser.add_argument("--seeds", type=int, nargs="+", default=[1])
+    args = parser.parse_args()
+    if args.job == "exchange":
+        show(round_trips=run(*PEER, "exchange", BINARY)["identical_round_trips"])
+        return
+    if args.data is None:
+        parser.error("set BUGSIFT_DATA or give --data")
+    with tempfile.TemporaryDirectory() as folder:
+        corpus = Path(folder) / "corpus.txt"
+        write_corpus(args, corpus)
+        jobs[args.job](args, corpus)
+
+
+if __name__ == "__main__":
+    main()
