@@ -8,7 +8,7 @@ use bugsift_core::{Analyzer, AnalyzerSettings};
 use serde::{Deserialize, Serialize};
 
 use crate::model::Matrix;
-use crate::settings::DIMENSIONS;
+use crate::settings::{DIMENSIONS, WORKERS};
 use crate::{Model, Result, Training};
 
 const FORMAT: Format = Format { name: "word vector model", tag: *b"WVEC", version: 1 };
@@ -97,7 +97,7 @@ impl Model {
             && self.terms.strings().len() == words
             && self.spellings.strings().len() == words
             && self.outputs.iter().chain([&self.inputs]).all(fits)
-            && self.training().is_none_or(|training| training.workers > 0)
+            && self.training().is_none_or(|training| WORKERS.contains(&training.workers))
     }
 }
 

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::{Error, Result};
 
 pub(crate) const DIMENSIONS: RangeInclusive<usize> = 1..=8192;
+pub(crate) const WORKERS: RangeInclusive<usize> = 1..=1024;
 
 /// The numbers that steer a [`Trainer`](crate::Trainer).
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -64,7 +65,7 @@ impl Settings {
         require("counting limit", self.counting_limit, 4..=1 << 30)?;
         self.max_words.map_or(Ok(()), |most| require("most words", most, 2..=usize::MAX))?;
         self.epochs.map_or(Ok(()), |epochs| require("number of epochs", epochs, 1..=1_000_000))?;
-        self.workers.map_or(Ok(()), |workers| require("number of workers", workers, 1..=1024))?;
+        self.workers.map_or(Ok(()), |workers| require("number of workers", workers, WORKERS))?;
         if !(self.rate > 0.0 && self.rate.is_finite()) {
             return Err(Error::parameter("rate", format!("{} is not above 0", self.rate)));
         }

@@ -9,7 +9,7 @@ use crate::{Error, Result};
 /// Follows the last word of each sentence.
 pub(crate) const END: u32 = u32::MAX;
 /// The numbers read at a time.
-pub(crate) const BLOCK: usize = 1 << 14;
+pub(crate) const BLOCK: usize = 1 << 11;
 const MOST_BYTES_IN_MEMORY: usize = 1 << 23;
 
 /// The corpus as word numbers: in memory while small, then in an unnamed temporary file.

@@ -1,127 +1,132 @@
-//! One step of gradient descent on a window: every context word against six targets at once.
+//! One step of gradient descent: two words against their contexts and their noise.
 //!
 //! Everything here is inlined into the caller's `dispatch!`, which is what gives it the wide
-//! instructions. Closures and iterator adapters that hold vectors are avoided for that reason.
+//! instructions. A closure would not be, so none of them computes with vectors.
 
-use std::cell::Cell;
+use std::f32::consts::{LN_2, LOG2_E};
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, i32x8};
 
-use super::table::Lanes;
+use super::table::{Lanes, Row};
 
-/// Six output rows and their six changes fit the sixteen registers of AVX2.
-pub(super) const TARGETS: usize = 6;
-pub(super) const MOST_CONTEXTS: usize = 10;
-/// Beyond this score the sigmoid is within rounding of 0 or 1.
-const SATURATED: f32 = 15.0;
+/// Two words against four targets give one vector of scores, and their update fits the registers.
+pub(super) const TARGETS: usize = 4;
+/// Beyond this power of two the sigmoid is within rounding of 0 or 1.
+const SATURATED: f32 = 24.0;
+/// A step's gradients are scaled down to sum to no more than this. Ordinary text stays below it;
+/// a run of one word puts every gradient on the same two rows, which would overshoot without end.
+pub(super) const MOST_GRADIENT: f32 = 40.0;
 
-/// The rows that one step reads and changes. Any row may be named more than once.
-pub(super) struct Window<'a> {
-    /// Up to [`MOST_CONTEXTS`] rows of the input table.
-    pub(super) contexts: &'a [u32],
-    /// Rows of the output table.
+/// Four rows of the output table, and what they are to the two words of a step.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Group {
     pub(super) targets: [u32; TARGETS],
-    /// For each target 1 if it is the centre word, -1 if it is noise and 0 to ignore it.
-    pub(super) signs: [f32; 8],
+    /// How often each target counts for the first word, then for the second: above zero as its
+    /// context, below zero as noise.
+    pub(super) weights: Lanes,
+    /// Room for the scores, and then for their gradients.
+    pub(super) scratch: Lanes,
 }
 
-/// A product of many probabilities, kept as mantissas and exponents so that it needs no logarithms.
-pub(super) struct Likelihood<S: Simd> {
-    mantissas: f32x8<S>,
-    exponents: i32x8<S>,
+/// The input and output tables, whose rows are `width` vectors long.
+#[derive(Clone, Copy)]
+pub(super) struct Tables<'a> {
+    pub(super) inputs: &'a Row,
+    pub(super) outputs: &'a Row,
+    pub(super) width: usize,
 }
 
-impl<S: Simd> Likelihood<S> {
+impl<'a> Tables<'a> {
     #[inline(always)]
-    pub(super) fn new(simd: S) -> Self {
-        Self { mantissas: f32x8::splat(simd, 1.0), exponents: i32x8::splat(simd, 0) }
+    pub(super) fn input(self, slot: u32) -> &'a Row {
+        &self.inputs[slot as usize * self.width..][..self.width]
     }
 
     #[inline(always)]
-    fn multiply(&mut self, probabilities: f32x8<S>) {
-        let bits: i32x8<S> = (self.mantissas * probabilities).bitcast();
-        self.exponents += (bits >> 23) - 127;
-        self.mantissas = (bits & 0x007f_ffff | 0x3f80_0000).bitcast();
+    pub(super) fn output(self, slot: u32) -> &'a Row {
+        &self.outputs[slot as usize * self.width..][..self.width]
     }
 
-    /// The negative natural logarithm of the product.
-    pub(super) fn loss(&self) -> f64 {
-        let lanes = self.mantissas.to_array().into_iter().zip(self.exponents.to_array());
-        let bits =
-            lanes.map(|(mantissa, exponent)| f64::from(mantissa).log2() + f64::from(exponent));
-        -bits.sum::<f64>() * std::f64::consts::LN_2
+    #[inline(always)]
+    fn targets(self, &Group { targets: [a, b, c, d], .. }: &Group) -> [&'a Row; TARGETS] {
+        [self.output(a), self.output(b), self.output(c), self.output(d)]
     }
 }
 
-/// Moves the window's rows, each `width` vectors long, down the gradient of its loss.
+/// Moves the rows of `words` and `groups` down the gradient of their loss, and returns that loss
+/// spread over the lanes. Any row may be named more than once.
+///
+/// All scores are taken first, and the rows then change group by group. `meanwhile` is called
+/// before each pass over them, to spread the caller's prefetches over the step.
 #[inline(always)]
 pub(super) fn step<S: Simd>(
     simd: S,
-    (inputs, outputs): (&mut [Lanes], &mut [Lanes]),
-    width: usize,
-    window: &Window<'_>,
+    tables: Tables<'_>,
+    words: [u32; 2],
+    groups: &mut [Group],
     rate: f32,
-    likelihood: &mut Likelihood<S>,
-) {
-    // Cells let a row that is named twice be borrowed twice.
-    let outputs = Cell::from_mut(outputs).as_slice_of_cells();
-    let mut targets = [&outputs[..width]; TARGETS];
-    for (target, row) in targets.iter_mut().zip(window.targets) {
-        *target = &outputs[row as usize * width..][..width];
-    }
-    let count = window.contexts.len().min(MOST_CONTEXTS);
-    let mut starts = [0; MOST_CONTEXTS];
-    let mut gradients = [[0.0; 8]; MOST_CONTEXTS];
-    for pair in 0..count.div_ceil(2) {
-        let (first, second) = (2 * pair, 2 * pair + 1);
-        starts[first] = window.contexts[first] as usize * width;
-        starts[second] = window.contexts[second.min(count - 1)] as usize * width;
-        let rows = [&inputs[starts[first]..][..width], &inputs[starts[second]..][..width]];
-        [gradients[first], gradients[second]] = score(simd, rows, &targets, width);
+    mut meanwhile: impl FnMut(),
+) -> f32x8<S> {
+    let rows = [tables.input(words[0]), tables.input(words[1])];
+    for group in groups.iter_mut() {
+        meanwhile();
+        group.scratch = score(simd, rows, tables.targets(group)).to_array();
     }
 
-    let signs = f32x8::load_array(simd, window.signs);
-    let ignored = f32x8::splat(simd, 1.0) - signs.abs();
-    for gradient in &mut gradients[..count] {
-        let right = sigmoid(simd, f32x8::load_array(simd, *gradient) * signs);
-        likelihood.multiply(right.max(ignored));
-        *gradient = (signs * rate * (f32x8::splat(simd, 1.0) - right)).to_array();
+    // In a loop of their own the sigmoids, each a long chain, overlap.
+    let one = f32x8::splat(simd, 1.0);
+    let [mut loss, mut total] = [f32x8::splat(simd, 0.0); 2];
+    for group in groups.iter_mut() {
+        let weights = f32x8::load_array(simd, group.weights);
+        let power =
+            f32x8::splat(simd, LOG2_E).copysign(weights) * f32x8::load_array(simd, group.scratch);
+        let odds_against = exp2(-power.max(-SATURATED).min(SATURATED));
+        let gradients = weights * odds_against / (one + odds_against);
+        total += gradients.abs();
+        group.scratch = (gradients * rate).to_array();
+        loss = weights.abs().mul_add(log2(one + odds_against), loss);
+    }
+    let total = total.reduce_sum();
+    if total > MOST_GRADIENT {
+        for gradient in groups.iter_mut().flat_map(|group| &mut group.scratch) {
+            *gradient *= MOST_GRADIENT / total;
+        }
     }
 
-    for column in 0..width {
-        update(simd, inputs, &starts[..count], &gradients[..count], &targets, column);
+    for group in groups.iter_mut() {
+        meanwhile();
+        if words[0] == words[1] {
+            // Of two writes to one row only the later stays, so it has to carry both changes.
+            let [a, b, c, d, e, f, g, h] = group.scratch;
+            group.scratch = [0.0, 0.0, 0.0, 0.0, a + e, b + f, c + g, d + h];
+        }
+        update(simd, rows, tables.targets(group), &group.scratch);
     }
+    loss * LN_2
 }
 
-/// The dot products of two input rows with each target.
+/// The dot products of the first row with each target, then those of the second.
 #[inline(always)]
-fn score<S: Simd>(
-    simd: S,
-    rows: [&[Lanes]; 2],
-    targets: &[&[Cell<Lanes>]; TARGETS],
-    width: usize,
-) -> [Lanes; 2] {
+fn score<S: Simd>(simd: S, rows: [&Row; 2], targets: [&Row; TARGETS]) -> f32x8<S> {
     let mut sums = [[f32x8::splat(simd, 0.0); TARGETS]; 2];
-    for column in 0..width {
-        let first = f32x8::load_array(simd, rows[0][column]);
-        let second = f32x8::load_array(simd, rows[1][column]);
+    for column in 0..rows[0].len() {
+        let first = f32x8::load_array(simd, rows[0][column].get());
+        let second = f32x8::load_array(simd, rows[1][column].get());
         for (index, target) in targets.iter().enumerate() {
             let target = f32x8::load_array(simd, target[column].get());
             sums[0][index] = first.mul_add(target, sums[0][index]);
             sums[1][index] = second.mul_add(target, sums[1][index]);
         }
     }
-    [totals(simd, sums[0]).to_array(), totals(simd, sums[1]).to_array()]
+    let (first, second) = (half_totals(simd, sums[0]).split(), half_totals(simd, sums[1]).split());
+    (first.0 + first.1).combine(second.0 + second.1)
 }
 
-/// The sum of each of six vectors, in the first six lanes.
+/// The sums of the low halves of four vectors, then of their high halves.
 #[inline(always)]
-fn totals<S: Simd>(simd: S, [a, b, c, d, e, f]: [f32x8<S>; TARGETS]) -> f32x8<S> {
-    let low = add_neighbours(simd, add_neighbours(simd, a, b), add_neighbours(simd, c, d));
-    let high = add_neighbours(simd, e, f);
-    let (low, high) = (low.split(), add_neighbours(simd, high, high).split());
-    (low.0 + low.1).combine(high.0 + high.1)
+fn half_totals<S: Simd>(simd: S, [a, b, c, d]: [f32x8<S>; TARGETS]) -> f32x8<S> {
+    add_neighbours(simd, add_neighbours(simd, a, b), add_neighbours(simd, c, d))
 }
 
 /// In each half, the sums of neighbouring lanes of `a` and then of `b`.
@@ -132,51 +137,50 @@ fn add_neighbours<S: Simd>(simd: S, a: f32x8<S>, b: f32x8<S>) -> f32x8<S> {
         + f32x8::load_array(simd, [a[1], a[3], b[1], b[3], a[5], a[7], b[5], b[7]])
 }
 
-/// `1 / (1 + e^-x)`, to a relative error of 1e-4.
+/// `2^x` for `x` within ±126, to a relative error of 1.1e-4.
 #[inline(always)]
-fn sigmoid<S: Simd>(simd: S, x: f32x8<S>) -> f32x8<S> {
+fn exp2<S: Simd>(x: f32x8<S>) -> f32x8<S> {
     /// Adding this rounds to a whole number, and leaves it in the lowest bits.
     const ROUNDER: f32 = (3 << 22) as f32;
-    let power = x.max(-SATURATED).min(SATURATED) * -std::f32::consts::LOG2_E;
-    let rounded = power + ROUNDER;
-    let fraction = power - (rounded - ROUNDER);
-    // A cubic for 2^fraction between -1/2 and 1/2.
-    let root = fraction
-        .mul_add(0.055_008_93, 0.242_210_96)
-        .mul_add(fraction, 0.693_282_93)
-        .mul_add(fraction, 1.0);
-    let exponential = root.bitcast::<i32x8<S>>() + (rounded.bitcast::<i32x8<S>>() << 23);
-    f32x8::splat(simd, 1.0) / (exponential.bitcast::<f32x8<S>>() + 1.0)
+    let rounded = x + ROUNDER;
+    let fraction = x - (rounded - ROUNDER);
+    let root = cubic(fraction, [1.0, 0.693_282_9, 0.242_210_96, 0.055_008_93]);
+    (root.bitcast::<i32x8<S>>() + (rounded.bitcast::<i32x8<S>>() << 23)).bitcast()
 }
 
-/// Changes one column of every row, inputs and outputs together, with no copy of either.
+/// The binary logarithm of a positive `x`, to an error of 1e-3.
 #[inline(always)]
-fn update<S: Simd>(
-    simd: S,
-    inputs: &mut [Lanes],
-    starts: &[usize],
-    gradients: &[Lanes],
-    targets: &[&[Cell<Lanes>]; TARGETS],
-    column: usize,
-) {
-    let mut changes = [f32x8::splat(simd, 0.0); TARGETS];
-    let mut outputs = changes;
-    for (output, target) in outputs.iter_mut().zip(targets) {
-        *output = f32x8::load_array(simd, target[column].get());
+fn log2<S: Simd>(x: f32x8<S>) -> f32x8<S> {
+    let bits: i32x8<S> = x.bitcast();
+    let mantissa: f32x8<S> = (bits & 0x007f_ffff | 0x3f80_0000).bitcast();
+    let exponent: f32x8<S> = ((bits >> 23) - 127).to_float();
+    exponent + cubic(mantissa - 1.0, [0.0, 1.422_865, -0.582_085, 0.159_22])
+}
+
+/// The polynomial with these coefficients, lowest power first.
+#[inline(always)]
+fn cubic<S: Simd>(x: f32x8<S>, [c0, c1, c2, c3]: [f32; 4]) -> f32x8<S> {
+    x.mul_add(c3, c2).mul_add(x * x, x.mul_add(c1, c0))
+}
+
+/// Changes two input rows and four targets together, column by column, with no copy of either.
+#[inline(always)]
+fn update<S: Simd>(simd: S, rows: [&Row; 2], targets: [&Row; TARGETS], gradients: &Lanes) {
+    let mut steps = [[f32x8::splat(simd, 0.0); 2]; TARGETS];
+    for (index, step) in steps.iter_mut().enumerate() {
+        step[0] = f32x8::splat(simd, gradients[index]);
+        step[1] = f32x8::splat(simd, gradients[TARGETS + index]);
     }
-    for (start, gradient) in starts.iter().zip(gradients) {
-        let input = &mut inputs[start + column];
-        let before = f32x8::load_array(simd, *input);
-        let mut after = before;
-        for index in 0..TARGETS {
-            let gradient = f32x8::splat(simd, gradient[index]);
-            after = gradient.mul_add(outputs[index], after);
-            changes[index] = gradient.mul_add(before, changes[index]);
+    for column in 0..rows[0].len() {
+        let first = f32x8::load_array(simd, rows[0][column].get());
+        let second = f32x8::load_array(simd, rows[1][column].get());
+        let mut after = [first, second];
+        for (target, step) in targets.iter().zip(&steps) {
+            let output = f32x8::load_array(simd, target[column].get());
+            after = [step[0].mul_add(output, after[0]), step[1].mul_add(output, after[1])];
+            target[column].set(step[1].mul_add(second, step[0].mul_add(first, output)).to_array());
         }
-        *input = after.to_array();
-    }
-    for (change, target) in changes.into_iter().zip(targets) {
-        let output = f32x8::load_array(simd, target[column].get());
-        target[column].set((output + change).to_array());
+        rows[0][column].set(after[0].to_array());
+        rows[1][column].set(after[1].to_array());
     }
 }

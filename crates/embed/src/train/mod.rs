@@ -1,16 +1,22 @@
 //! Skip-gram training.
 //!
 //! An epoch reads the corpus into shuffled [`pool`]s, and deals each pool into [`shard`]s. In a
-//! round every [`worker`] copies the rows of one shard's words into [`table`]s and runs the
-//! [`kernel`] on them; then the copies are [`merge`]d.
+//! round every [`worker`] copies the rows of one shard's words into [`table`]s, draws its [`noise`],
+//! and slides the [`window`] over it with the [`kernel`]. Then the copies are [`merge`]d.
 
 mod kernel;
+mod memory;
 mod merge;
+mod noise;
 mod pool;
 mod run;
 mod shard;
 mod table;
+mod window;
 mod worker;
+
+#[cfg(test)]
+mod tests;
 
 use std::fmt;
 use std::path::{Path, PathBuf};

@@ -1,5 +1,7 @@
 //! The matrices in training, and the rounds that make up an epoch.
 
+use std::ops::RangeInclusive;
+
 use bugsift_core::Progress;
 use bugsift_math::Rows;
 use rand::rngs::Xoshiro256PlusPlus;
@@ -8,26 +10,38 @@ use rand::{RngExt, SeedableRng};
 use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::memory::prefer_huge_pages;
 use super::merge::merge;
 use super::pool::{Piece, Pool};
 use super::shard::Odds;
-use super::worker::{Loss, Worker};
+use super::window::{Loss, Slider};
+use super::worker::Worker;
 use crate::corpus::{BLOCK, Corpus};
 use crate::{Error, Model, Result, Training};
 
 /// The words that a worker trains on between merges. Longer shards copy fewer rows for each word,
-/// and shorter ones see each other's work sooner.
-const SHARD_WORDS: usize = 24_000;
-/// Workers are left out until an epoch has this many rounds.
-const LEAST_ROUNDS: usize = 2;
-const LEAST_BLOCKS_A_POOL: usize = 128;
+/// until their rows outgrow the cache; shorter ones see each other's work sooner.
+const SHARD_WORDS: RangeInclusive<u64> = 12_000..=48_000;
+/// The words of all shards together, where the bounds on one shard allow.
+const ROUND_WORDS: u64 = 192_000;
+/// Shards shrink, and then workers are left out, until an epoch has this many rounds.
+const LEAST_ROUNDS: u64 = 8;
+const LEAST_POOL_WORDS: usize = 1 << 21;
+/// Input vectors start nearly a unit long. From word2vec's far shorter ones all rare words end
+/// up alike, since little but the direction that they share is ever added to them.
+const STARTING_SPREAD: f32 = 1.6;
 /// No useful vector holds a larger number.
 const LARGEST_VALUE: f32 = 1e6;
 
 /// How many of `wanted` workers a corpus can keep busy.
 pub(super) fn useful_workers(wanted: usize, corpus: &Corpus) -> usize {
-    let most = corpus.stream.len() / (LEAST_ROUNDS * SHARD_WORDS) as u64;
+    let most = corpus.stream.len() / (LEAST_ROUNDS * SHARD_WORDS.start());
     most.clamp(1, wanted as u64) as usize
+}
+
+fn shard_words(workers: usize, corpus: &Corpus) -> usize {
+    let round_words = ROUND_WORDS.min(corpus.stream.len() / LEAST_ROUNDS);
+    (round_words / workers as u64).clamp(*SHARD_WORDS.start(), *SHARD_WORDS.end()) as usize
 }
 
 pub(super) struct Run {
@@ -45,6 +59,7 @@ impl Run {
         let mut inputs = allocate(corpus.words.len(), dimension)?;
         let mut outputs = allocate(corpus.words.len(), dimension)?;
         let mut random = generator(&[training.settings.seed]);
+        let spread = STARTING_SPREAD / (dimension as f32).sqrt();
         for word in &corpus.words {
             if let Some((model, row)) = earlier.zip(word.earlier_row) {
                 inputs.extend(model.inputs.row(row)?);
@@ -52,7 +67,7 @@ impl Run {
                     outputs.extend(matrix.row(row)?);
                 }
             } else {
-                let value = |_| (2.0 * random.random::<f32>() - 1.0) / dimension as f32;
+                let value = |_| spread * (2.0 * random.random::<f32>() - 1.0);
                 inputs.extend((0..dimension).map(value));
             }
             outputs.resize(inputs.len(), 0.0);
@@ -74,7 +89,8 @@ impl Run {
         let mut random = generator(&[settings.seed, epoch as u64]);
         let mut blocks: Vec<usize> = (0..self.corpus.stream.blocks()).collect();
         blocks.shuffle(&mut random);
-        let blocks_a_pool = LEAST_BLOCKS_A_POOL.max(4 * team * SHARD_WORDS / BLOCK);
+        let shard_words = shard_words(team, &self.corpus);
+        let blocks_a_pool = LEAST_POOL_WORDS.max(8 * team * shard_words) / BLOCK;
         let blocks_a_pool = blocks.len().div_ceil(blocks.len().div_ceil(blocks_a_pool));
 
         let new_worker = |_| Worker::new(self.corpus.words.len(), settings.dimension);
@@ -82,7 +98,7 @@ impl Run {
         let (mut pool, mut loss, mut done) = (Pool::default(), Loss::default(), epoch as f64);
         for pooled in blocks.chunks(blocks_a_pool) {
             pool.fill(&mut self.corpus.stream, pooled, 2 * settings.window, &mut random)?;
-            let rounds = pool.words.len().div_ceil(team * SHARD_WORDS);
+            let rounds = pool.words.len().div_ceil(team * shard_words);
             let span = pooled.len() as f64 / (blocks.len() * rounds) as f64;
             for shards in pool.deal(rounds * team).chunks(team) {
                 let total = tokens * epochs as u64;
@@ -105,22 +121,17 @@ impl Run {
     ) -> Loss {
         let settings = &self.training.settings;
         let dimension = settings.dimension;
-        let matrices = (Rows::new(&self.inputs, dimension), Rows::new(&self.outputs, dimension));
+        let matrices = [Rows::new(&self.inputs, dimension), Rows::new(&self.outputs, dimension)];
+        let slider = Slider { window: settings.window, negative: settings.negative, rate };
         let train = |(index, (worker, &pieces)): (usize, (&mut Worker, &&[Piece]))| {
             let mut random = generator(&[seed, index as u64]);
-            worker.shard.prepare((&pool.words, pieces), &self.odds, settings.negative, &mut random);
-            worker.train(matrices, settings, rate, &mut random)
+            worker.shard.prepare(&pool.words, pieces, &self.odds, &mut random);
+            worker.train(matrices, slider, &self.odds, &mut random)
         };
         let losses: Vec<Loss> = workers.par_iter_mut().zip(shards).enumerate().map(train).collect();
 
-        let inputs: Vec<_> = workers.iter().map(|worker| (&worker.shard, &worker.inputs)).collect();
-        let outputs: Vec<_> =
-            workers.iter().map(|worker| (&worker.shard, &worker.outputs)).collect();
         let pull = rate * (settings.window + 1) as f32;
-        rayon::join(
-            || merge(&mut self.inputs, dimension, &inputs, pull),
-            || merge(&mut self.outputs, dimension, &outputs, pull),
-        );
+        merge([&mut self.inputs, &mut self.outputs], dimension, workers, pull);
         let mut total = Loss::default();
         losses.into_iter().for_each(|loss| total += loss);
         total
@@ -130,7 +141,7 @@ impl Run {
     fn record(&mut self, loss: Loss) -> Result<()> {
         let Training { settings, losses, .. } = &mut self.training;
         let guessing = (settings.negative + 1) as f64 * std::f64::consts::LN_2;
-        let mean = if loss.pairs == 0 { guessing } else { loss.sum / loss.pairs as f64 };
+        let mean = if loss.pairs == 0.0 { guessing } else { loss.sum / loss.pairs };
         let is_sound = |values: &[f32]| {
             values.iter().fold(true, |sound, value| sound & (value.abs() < LARGEST_VALUE))
         };
@@ -156,5 +167,6 @@ fn allocate(words: usize, dimension: usize) -> Result<Vec<f32>> {
             format!("{words} vectors of {dimension} do not fit in memory"),
         )
     })?;
+    prefer_huge_pages(matrix.spare_capacity_mut());
     Ok(matrix)
 }

@@ -1,12 +1,8 @@
 //! A worker's share of one round, as a small problem of its own.
-//!
-//! Noise words are drawn from the shard itself, so that it needs no other rows. Each occurrence is
-//! weighted by its word's chance as noise over its chance as text, which keeps word2vec's noise
-//! distribution in expectation.
 
-use rand::seq::SliceRandom;
-use rand::{Rng, RngExt};
+use rand::Rng;
 
+use super::memory::prefetch;
 use super::pool::Piece;
 use crate::corpus::Word;
 
@@ -18,7 +14,7 @@ pub(super) struct Odds {
     /// An occurrence is kept if a random number is at most this.
     keep: u32,
     /// The weight as noise that each kept occurrence brings.
-    noise: f32,
+    pub(super) noise: f32,
 }
 
 impl Odds {
@@ -44,8 +40,6 @@ pub(super) struct Shard {
     pub(super) text: Vec<u32>,
     /// Ranges of `text`.
     pub(super) pieces: Vec<Piece>,
-    /// The noise slots of each centre in turn.
-    pub(super) noise: Vec<u32>,
     /// One bit for each word of the vocabulary, all clear between uses.
     seen: Vec<u64>,
     slot_of_word: Vec<u32>,
@@ -58,23 +52,25 @@ impl Shard {
             occurrences: Vec::new(),
             text: Vec::new(),
             pieces: Vec::new(),
-            noise: Vec::new(),
             seen: vec![0; vocabulary.div_ceil(64)],
             slot_of_word: vec![0; vocabulary],
         }
     }
 
-    /// Takes on `pieces` of `pool`, and draws `negative` noise words for each centre.
+    /// Takes on `pieces` of `pool`.
     pub(super) fn prepare(
         &mut self,
-        (pool, pieces): (&[u32], &[Piece]),
+        pool: &[u32],
+        pieces: &[Piece],
         odds: &[Odds],
-        negative: usize,
         random: &mut impl Rng,
     ) {
         self.text.clear();
         self.pieces.clear();
-        for Piece { centres, reach } in pieces {
+        for (index, Piece { centres, reach }) in pieces.iter().enumerate() {
+            if let Some(coming) = pieces.get(index + 1) {
+                prefetch(&pool[coming.reach.clone()]);
+            }
             let start = self.text.len();
             let first = self.subsample(&pool[reach.start..centres.start], odds, random);
             let last = self.subsample(&pool[centres.clone()], odds, random);
@@ -82,7 +78,6 @@ impl Shard {
             self.pieces.push(Piece { centres: first..last, reach: start..end });
         }
         self.renumber();
-        self.draw_noise(odds, negative, random);
     }
 
     /// Appends the `words` that survive to the text, and returns its new length.
@@ -90,8 +85,9 @@ impl Shard {
         let mut end = self.text.len();
         self.text.resize(end + words.len(), 0);
         // No branch: the processor could not predict it.
+        let text = self.text.as_mut_slice();
         for &word in words {
-            self.text[end] = word;
+            text[end] = word;
             end += usize::from(random.next_u32() <= odds[word as usize].keep);
         }
         self.text.truncate(end);
@@ -121,21 +117,5 @@ impl Shard {
                 self.occurrences[slot as usize] += 1;
             }
         }
-    }
-
-    /// Gives each slot its due share of the draws, rounded at random, and shuffles them.
-    fn draw_noise(&mut self, odds: &[Odds], negative: usize, random: &mut impl Rng) {
-        let draws = negative * self.occurrences.iter().sum::<u32>() as usize;
-        let slots = self.words.iter().zip(&self.occurrences);
-        let weights = slots.map(|(&word, &n)| f64::from(odds[word as usize].noise) * f64::from(n));
-        let draws_a_weight = draws as f64 / weights.clone().sum::<f64>();
-        let mut due: f64 = random.random();
-        self.noise.clear();
-        for (slot, weight) in (0..).zip(weights) {
-            due += weight * draws_a_weight;
-            self.noise.resize(due as usize, slot);
-        }
-        self.noise.resize(draws, 0);
-        self.noise.shuffle(random);
     }
 }

@@ -1,11 +1,16 @@
+use std::cell::Cell;
+
 use bugsift_math::Rows;
+
+use super::memory::{CACHE_LINE, prefetch, prefetch_to_write};
 
 /// The numbers of one SIMD vector.
 pub(super) type Lanes = [f32; 8];
+/// Vectors of one thread's table. Cells let a row that a window names twice be borrowed twice.
+pub(super) type Row = [Cell<Lanes>];
 
-const CACHE_LINE: usize = 64;
 /// How many rows ahead a copy asks for its source.
-pub(super) const ROWS_AHEAD: usize = 4;
+pub(super) const ROWS_AHEAD: usize = 8;
 
 /// A worker's copies of some rows of a matrix, aligned and padded with zeros to whole vectors.
 pub(super) struct Table {
@@ -33,12 +38,13 @@ impl Table {
             self.buffer = vec![0.0; needed + needed / 8];
             self.start = self.buffer.as_ptr().addr().wrapping_neg() % CACHE_LINE / size_of::<f32>();
         }
-        let copies = self.buffer[self.start..].chunks_exact_mut(stride);
-        for (index, (copy, &row)) in copies.zip(rows).enumerate() {
-            if let Some(&coming) = rows.get(index + ROWS_AHEAD) {
+        for (slot, &row) in rows.iter().enumerate() {
+            if let Some(&coming) = rows.get(slot + ROWS_AHEAD) {
                 prefetch(matrix.row(coming as usize));
+                prefetch_to_write(self.row(slot + ROWS_AHEAD));
             }
-            copy[..self.dimension].copy_from_slice(matrix.row(row as usize));
+            let copy = &mut self.buffer[self.start + slot * stride..][..self.dimension];
+            copy.copy_from_slice(matrix.row(row as usize));
         }
     }
 
@@ -47,30 +53,7 @@ impl Table {
         &self.buffer[self.start + slot * self.width() * 8..][..self.dimension]
     }
 
-    pub(super) fn lanes_mut(&mut self) -> &mut [Lanes] {
-        self.buffer[self.start..].as_chunks_mut().0
+    pub(super) fn cells(&mut self) -> &Row {
+        Cell::from_mut(self.buffer[self.start..].as_chunks_mut().0).as_slice_of_cells()
     }
-}
-
-/// Asks for `row` to be brought into the cache, where the processor has a stable way to ask.
-#[inline(always)]
-pub(super) fn prefetch(row: &[f32]) {
-    #[cfg(target_arch = "x86_64")]
-    {
-        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-
-        fearless_simd::kernel!(
-            #[inline(always)]
-            fn fetch_lines(_sse2: Sse2, row: &[f32]) {
-                for line in row.chunks(CACHE_LINE / size_of::<f32>()) {
-                    _mm_prefetch::<_MM_HINT_T0>(line.as_ptr().cast());
-                }
-            }
-        );
-        if let Some(sse2) = fearless_simd::Level::baseline().as_sse2() {
-            fetch_lines(sse2, row);
-        }
-    }
-    #[cfg(not(target_arch = "x86_64"))]
-    let _ = row;
 }

@@ -1,124 +1,57 @@
-use std::ops::AddAssign;
-
 use bugsift_math::Rows;
-use fearless_simd::{Level, Simd, dispatch};
-use rand::{Rng, RngExt};
+use fearless_simd::{Level, dispatch};
+use rand::Rng;
 
-use super::kernel::{self, Likelihood, MOST_CONTEXTS, TARGETS, Window};
-use super::shard::Shard;
-use super::table::{Lanes, Table, prefetch};
-use crate::Settings;
-
-/// The summed loss of some word pairs.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Loss {
-    pub(super) sum: f64,
-    pub(super) pairs: u64,
-}
-
-impl AddAssign for Loss {
-    fn add_assign(&mut self, other: Self) {
-        self.sum += other.sum;
-        self.pairs += other.pairs;
-    }
-}
+use super::kernel::Tables;
+use super::noise::Urn;
+use super::shard::{Odds, Shard};
+use super::table::Table;
+use super::window::{Loss, Slider};
 
 /// Trains on one shard at a time, with private copies of its words' rows.
 pub(super) struct Worker {
     pub(super) shard: Shard,
-    pub(super) inputs: Table,
-    pub(super) outputs: Table,
+    /// Its copies of input rows, and of output rows.
+    pub(super) tables: [Table; 2],
+    urn: Urn,
+    noise: Vec<u32>,
 }
 
 impl Worker {
     pub(super) fn new(vocabulary: usize, dimension: usize) -> Self {
-        let (inputs, outputs) = (Table::new(dimension), Table::new(dimension));
-        Self { shard: Shard::new(vocabulary), inputs, outputs }
+        Self {
+            shard: Shard::new(vocabulary),
+            tables: [Table::new(dimension), Table::new(dimension)],
+            urn: Urn::default(),
+            noise: Vec::new(),
+        }
     }
 
-    /// Copies the rows of its prepared shard and trains the copies.
+    /// Copies the rows of its prepared shard from the two matrices, and trains the copies.
     pub(super) fn train(
         &mut self,
-        (inputs, outputs): (Rows<'_>, Rows<'_>),
-        settings: &Settings,
-        rate: f32,
+        matrices: [Rows<'_>; 2],
+        slider: Slider,
+        odds: &[Odds],
         random: &mut impl Rng,
     ) -> Loss {
-        self.inputs.gather(inputs, &self.shard.words);
-        self.outputs.gather(outputs, &self.shard.words);
-        let reach = random.random_range(0..settings.window);
-        dispatch!(Level::new(), simd => self.slide(simd, settings, rate, reach))
-    }
+        let (shard, [inputs, outputs]) = (&self.shard, &mut self.tables);
+        inputs.gather(matrices[0], &shard.words);
+        outputs.gather(matrices[1], &shard.words);
+        let width = inputs.width();
+        let tables = Tables { inputs: inputs.cells(), outputs: outputs.cells(), width };
 
-    #[inline(always)]
-    fn slide<S: Simd>(
-        &mut self,
-        simd: S,
-        settings: &Settings,
-        rate: f32,
-        mut reach: usize,
-    ) -> Loss {
-        let &Settings { window, negative, .. } = settings;
-        let width = self.inputs.width();
-        let (inputs, outputs) = (self.inputs.lanes_mut(), self.outputs.lanes_mut());
-        let Shard { text, pieces, noise, .. } = &self.shard;
-        let (mut likelihood, mut pairs) = (Likelihood::new(simd), 0);
-        let (mut contexts, mut coming_noise) = (vec![0; 2 * window], noise.as_slice());
-        for piece in pieces {
-            for centre in piece.centres.clone() {
-                let noise;
-                (noise, coming_noise) = coming_noise.split_at(negative);
-                for &slot in coming_noise.iter().take(negative).chain(text.get(centre + 1)) {
-                    prefetch_row(outputs, width, slot);
-                }
-                if let Some(&slot) = text.get(centre + window + 1) {
-                    prefetch_row(inputs, width, slot);
-                }
-
-                // Each reach comes in turn and not at random, so that loop lengths are predicted.
-                reach = if reach < window { reach + 1 } else { 1 };
-                let first = piece.reach.start.max(centre.saturating_sub(reach));
-                let count = piece.reach.end.min(centre + reach + 1) - first - 1;
-                for (position, context) in (first..).zip(&mut contexts[..count]) {
-                    *context = text[position + usize::from(position >= centre)];
-                }
-                pairs += count as u64;
-                for contexts in contexts[..count].chunks(MOST_CONTEXTS) {
-                    for group in 0..(negative + 1).div_ceil(TARGETS) {
-                        let window = aim(contexts, text[centre], noise, group);
-                        kernel::step(
-                            simd,
-                            (inputs, outputs),
-                            width,
-                            &window,
-                            rate,
-                            &mut likelihood,
-                        );
-                    }
-                }
+        let (one, other) = shard.pieces.split_at(shard.pieces.len() / 2);
+        let mut loss = Loss::default();
+        for (trained, source) in [(one, other), (other, one)] {
+            let mut fill = |pieces| self.urn.fill(shard, pieces, odds, random);
+            if fill(source) || fill(trained) {
+                self.urn.draw(slider.noise_needed(trained), &mut self.noise, random);
+                let text = (shard.text.as_slice(), trained);
+                loss +=
+                    dispatch!(Level::new(), simd => slider.slide(simd, tables, text, &self.noise));
             }
         }
-        Loss { sum: likelihood.loss(), pairs }
+        loss
     }
-}
-
-/// The `group`th six of the centre and its noise. Noise that is the centre itself is ignored.
-#[inline(always)]
-fn aim<'a>(contexts: &'a [u32], centre: u32, noise: &[u32], group: usize) -> Window<'a> {
-    let mut window = Window { contexts, targets: [centre; TARGETS], signs: [0.0; 8] };
-    for lane in 0..TARGETS {
-        // The centre comes first; its index wraps around, past the end of the noise.
-        let target = *noise.get((group * TARGETS + lane).wrapping_sub(1)).unwrap_or(&centre);
-        window.targets[lane] = target;
-        window.signs[lane] = if target == centre { 0.0 } else { -1.0 };
-    }
-    if group == 0 {
-        window.signs[0] = 1.0;
-    }
-    window
-}
-
-#[inline(always)]
-fn prefetch_row(table: &[Lanes], width: usize, slot: u32) {
-    prefetch(table[slot as usize * width..][..width].as_flattened());
 }

@@ -1,0 +1,63 @@
+//! Hints about memory, and the crate's only `unsafe` code.
+//!
+//! Contract: a hint reads and writes nothing, so it changes speed and never a result. Where a
+//! platform has no way to give one, it does nothing.
+
+#![allow(unsafe_code)]
+
+use std::mem::MaybeUninit;
+
+pub(super) const CACHE_LINE: usize = 64;
+
+/// Asks for `items` to be brought into the cache.
+#[inline(always)]
+pub(super) fn prefetch<T>(items: &[T]) {
+    lines(items).for_each(fetch_line::<false>);
+}
+
+/// Asks for `items` to be brought into this core's cache and taken out of the others'.
+#[inline(always)]
+pub(super) fn prefetch_to_write<T>(items: &[T]) {
+    lines(items).for_each(fetch_line::<true>);
+}
+
+#[inline(always)]
+fn lines<T>(items: &[T]) -> impl Iterator<Item = *const u8> {
+    let start = items.as_ptr().cast::<u8>();
+    (0..size_of_val(items)).step_by(CACHE_LINE).map(move |offset| start.wrapping_add(offset))
+}
+
+#[cfg(target_arch = "x86_64")]
+#[inline(always)]
+fn fetch_line<const TO_WRITE: bool>(address: *const u8) {
+    use std::arch::asm;
+    use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+    // SAFETY: a prefetch of any address is harmless.
+    unsafe {
+        if TO_WRITE {
+            asm!("prefetchw [{}]", in(reg) address, options(readonly, nostack, preserves_flags));
+        } else {
+            _mm_prefetch::<_MM_HINT_T0>(address.cast());
+        }
+    }
+}
+
+#[cfg(not(target_arch = "x86_64"))]
+fn fetch_line<const TO_WRITE: bool>(_address: *const u8) {}
+
+/// Asks for untouched `memory` to be backed by huge pages. Rows are picked from all over a matrix,
+/// and with small pages nearly each would cost a walk of the page tables.
+#[cfg(target_os = "linux")]
+pub(super) fn prefer_huge_pages(memory: &mut [MaybeUninit<f32>]) {
+    const HUGE_PAGE: usize = 1 << 21;
+    let skipped = memory.as_ptr().addr().wrapping_neg() % HUGE_PAGE / size_of::<f32>();
+    if let Some(aligned) = memory.get_mut(skipped..) {
+        let bytes = size_of_val(aligned) / HUGE_PAGE * HUGE_PAGE;
+        // SAFETY: the range lies within `memory`, and this advice leaves its contents as they are.
+        // A refusal needs no handling.
+        unsafe { libc::madvise(aligned.as_mut_ptr().cast(), bytes, libc::MADV_HUGEPAGE) };
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+pub(super) fn prefer_huge_pages(_memory: &mut [MaybeUninit<f32>]) {}

@@ -1,0 +1,82 @@
+use bugsift_embed::{Analyzer, Error, Model, Progress, Result, Trainer, VectorFormat};
+
+use crate::{model, sentences, settings, words};
+
+fn import(contents: &[u8], format: VectorFormat) -> Result<Model> {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("vectors"), contents).unwrap();
+    Model::import(folder.path().join("vectors"), format, &Progress::default())
+}
+
+fn export(model: &Model, format: VectorFormat) -> Vec<u8> {
+    let folder = tempfile::tempdir().unwrap();
+    model.export(folder.path().join("vectors"), format).unwrap();
+    std::fs::read(folder.path().join("vectors")).unwrap()
+}
+
+#[test]
+fn every_format_keeps_words_and_numbers_exactly() {
+    let model = model();
+    for format in VectorFormat::ALL {
+        let back = import(&export(&model, format), format).unwrap();
+        assert_eq!(words(&back), words(&model));
+        assert_eq!(back.input_vectors().unwrap(), model.input_vectors().unwrap());
+        for other in VectorFormat::ALL.into_iter().filter(|&other| other != format) {
+            assert!(import(&export(&model, format), other).is_err(), "{format} read as {other}");
+        }
+    }
+}
+
+#[test]
+fn imported_vectors_have_no_related_view_until_trained_on() {
+    let format = VectorFormat::Word2vec;
+    let imported = import(&export(&model(), format), format).unwrap();
+    assert!(matches!(imported.related(), Err(Error::NoOutputVectors)));
+    let trained = Trainer::new(settings()).continue_from(&imported).train(sentences(50));
+    assert!(trained.unwrap().related().is_ok());
+}
+
+#[test]
+fn a_word_with_a_space_is_exported_under_a_free_name() {
+    struct Commas;
+    impl Analyzer for Commas {
+        fn tokenize(&self, text: &str, emit: &mut dyn FnMut(&str)) {
+            text.split(',').for_each(emit);
+        }
+    }
+    let model = Trainer::new(settings()).analyzer(Commas).train(["a\nb,a b,a_b,,c d"]).unwrap();
+    for format in VectorFormat::ALL {
+        let back = import(&export(&model, format), format).unwrap();
+        assert_eq!(words(&back), ["a_b_0", "a_b_1", "a_b", "c_d"]);
+    }
+}
+
+#[test]
+fn an_import_keeps_words_apart() {
+    let model =
+        import("end 1 2 \r\nend\u{a0} 3 4\n. . . 5 6\n".as_bytes(), VectorFormat::Glove).unwrap();
+    assert_eq!(words(&model), ["end", "end\u{a0}", ". . ."]);
+    assert_eq!(model.vector("end\u{a0}").unwrap().unwrap().to_vec(), [3.0, 4.0]);
+}
+
+#[test]
+fn a_bad_file_is_refused_with_its_place() {
+    use VectorFormat::{Glove, Text, Word2vec};
+    let cases: [(&[u8], _, _); 10] = [
+        (b"", Glove, "line 1: the file holds no vectors"),
+        (b"a 1 2\nb 1\n", Glove, "line 2: it is not a word and 2 numbers"),
+        (b"a 1 2\nb 1 2 3\n", Glove, "line 2: it is not a word and 2 numbers"),
+        (b"a 1\nb NaN\n", Glove, "line 2: a number is not finite"),
+        (b"a 1\na 2\n", Glove, "line 2: the word \"a\" is given twice"),
+        (b"a\xff 1\n", Glove, "line 1: it is not UTF-8"),
+        (b"999999999 1\na 1\n", Text, "line 3: the file has 1 of its 999999999 words"),
+        (b"1 999999999\n", Word2vec, "line 1: the dimension 999999999 is not"),
+        (b"1 0\n", Word2vec, "line 1: the dimension 0 is not"),
+        (b"1 2\na \0\0\0\0\0", Word2vec, "word 1: the vector is cut short"),
+    ];
+    for (contents, format, expected) in cases {
+        let error = import(contents, format).unwrap_err();
+        assert!(matches!(error, Error::Malformed { .. }));
+        assert!(error.to_string().contains(expected), "{error}");
+    }
+}
