@@ -83,7 +83,7 @@ def sum_of_best(rows: sparse.csr_array, dense_columns: int) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tokens", type=Path)
-    parser.add_argument("--dense-columns", type=int, nargs="+", default=[0, 400])
+    parser.add_argument("--dense-columns", type=int, nargs="+", default=[0, 1000])
     arguments = parser.parse_args()
     stream = read(arguments.tokens)
     for dense_columns in arguments.dense_columns:

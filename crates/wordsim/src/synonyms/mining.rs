@@ -18,6 +18,8 @@ const SHORT_FORM_DEPTH: usize = 10;
 const SUGGESTION_DEPTH: usize = 3;
 /// A rarer word is mostly one author's identifier, and is never the preferred form.
 const COMMON: u64 = 20;
+/// `real` is no short form of `really`.
+const ENDINGS: [&str; 9] = ["es", "ly", "er", "or", "ed", "ing", "ment", "ness", "able"];
 
 /// A word, and the form to use in its place.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -146,16 +148,23 @@ impl Candidate<'_> {
         {
             return false;
         }
-        match self.evidence {
-            Some(Evidence::Initials) => true,
+        // A piece of an identifier is near it, but meets more words than the whole does.
+        let meetings = |word| model.id(word).map(|id| model.words.facts[id as usize].meetings);
+        let is_rarer = meetings(short) <= meetings(long);
+        let is_spelled_so = match self.evidence {
+            Some(Evidence::Initials) => return true,
             // With its vowels, it is likely a word in its own right, as `send` is beside `second`.
-            Some(Evidence::Abbreviation) => !short.chars().skip(1).any(|c| "aeiouy".contains(c)),
-            // `read` is no short form of `readfile`.
+            Some(Evidence::Abbreviation) => {
+                (is_rarer || length > 2) && !short.chars().skip(1).any(|c| "aeiouy".contains(c))
+            }
             Some(Evidence::Prefix) => {
-                length <= 6 && !starts_with_word(model, long.strip_prefix(short).unwrap_or(""))
+                is_rarer
+                    && length <= 6
+                    && long.strip_prefix(short).is_none_or(|end| !ENDINGS.contains(&end))
             }
             _ => false,
-        }
+        };
+        is_spelled_so && !names_only_the_start(model, short, long)
     }
 
     fn is_worth_a_look(&self) -> bool {
@@ -173,8 +182,18 @@ impl Candidate<'_> {
     }
 }
 
+/// Whether `long` is a compound whose first word `short` stands for, as in `txt` and `textfield`.
+fn names_only_the_start(model: &Model, short: &str, long: &str) -> bool {
+    long.char_indices().map(|(at, _)| long.split_at(at)).any(|(head, tail)| {
+        let is_related = || Evidence::between(short, head).is_some() && model.contains(head);
+        (head == short || (head.len() > short.len() && is_related()))
+            && starts_with_word(model, tail)
+    })
+}
+
 /// Whether `text` is a common word, or starts with one of four letters or more.
 fn starts_with_word(model: &Model, text: &str) -> bool {
     let starts = text.char_indices().skip(4).map(|(end, _)| &text[..end]).chain([text]);
+    let starts = starts.filter(|start| start.len() > 2);
     starts.filter_map(|start| model.word(start)).any(|word| word.count >= COMMON)
 }

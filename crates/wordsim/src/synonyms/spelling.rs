@@ -51,7 +51,9 @@ impl Evidence {
             Some(Self::Prefix)
         } else if length >= SHORTEST_MISSPELLING && is_one_edit_apart(short, long) {
             Some(Self::Misspelling)
-        } else if length <= LONGEST_ABBREVIATION && abbreviates(singular, long) {
+        } else if length <= LONGEST_ABBREVIATION
+            && [short, singular].iter().any(|it| abbreviates(it, long))
+        {
             Some(Self::Abbreviation)
         } else {
             (length > 2 && long.contains(singular)).then_some(Self::Part)
