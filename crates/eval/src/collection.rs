@@ -1,5 +1,7 @@
-use bugsift_core::{Query, Report, Result};
-use bugsift_index::Snapshot;
+use std::time::{Duration, Instant};
+
+use bugsift_core::{Analyzer, Query, Report, Result};
+use bugsift_index::{Index, Snapshot};
 
 use crate::{Case, Qrels, Task};
 
@@ -11,12 +13,20 @@ use crate::{Case, Qrels, Task};
 pub struct Collection {
     documents: Snapshot,
     cases: Vec<Case>,
+    index_time: Duration,
 }
 
 impl Collection {
     /// A task with no queries yet.
     pub fn new(documents: Snapshot) -> Self {
-        Self { documents, cases: Vec::new() }
+        Self { documents, cases: Vec::new(), index_time: Duration::ZERO }
+    }
+
+    /// A task over the titles and bodies of `documents`, which also times their indexing.
+    pub fn index(documents: &[Report], analyzer: impl Analyzer + 'static) -> Result<Self> {
+        let start = Instant::now();
+        let snapshot = Index::of_reports(documents, analyzer)?.snapshot()?;
+        Ok(Self { index_time: start.elapsed(), ..Self::new(snapshot) })
     }
 
     /// Adds a query and the ids of its right answers.
@@ -50,5 +60,9 @@ impl Task for Collection {
 
     fn cases(&self) -> Box<dyn Iterator<Item = Result<Case>> + '_> {
         Box::new(self.cases.iter().cloned().map(Ok))
+    }
+
+    fn index_time(&self) -> Duration {
+        self.index_time
     }
 }
