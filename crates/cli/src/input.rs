@@ -1,0 +1,128 @@
+//! Flags that several commands share.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+use bugsift::Report;
+use bugsift::repo::Filter;
+use bugsift::reports::{Column, DateOrder, Format, ReadOptions};
+use clap::Args;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+
+use crate::console::Console;
+
+#[derive(Args)]
+#[command(next_help_heading = "Reading report files")]
+pub(crate) struct Reading {
+    /// The files' format [default: recognised by content]
+    #[arg(long, value_parser = format_parser(), ignore_case = true)]
+    format: Option<Format>,
+    /// The column or JSON key that holds a field, as in title=Betreff
+    #[arg(long = "column", value_name = "FIELD=HEADER")]
+    columns: Vec<Column>,
+    /// How to read a date like 01/02/2024
+    #[arg(long, value_name = "dmy|mdy")]
+    date_order: Option<DateOrder>,
+    /// The encoding of files that do not declare one, as in windows-1252 [default: UTF-8]
+    #[arg(long, value_name = "LABEL")]
+    encoding: Option<String>,
+}
+
+fn format_parser() -> impl TypedValueParser<Value = Format> {
+    PossibleValuesParser::new(Format::ALL.iter().map(|format| format.name()))
+        .try_map(|name| name.parse::<Format>())
+}
+
+impl Reading {
+    pub(crate) fn options(&self, console: &Console) -> ReadOptions {
+        ReadOptions::new()
+            .format(self.format)
+            .columns(self.columns.iter().cloned())
+            .date_order(self.date_order)
+            .encoding(self.encoding.as_deref())
+            .progress(console.progress())
+    }
+
+    /// The reports of all `files`, oldest first.
+    pub(crate) fn load(
+        &self,
+        files: &[impl AsRef<Path>],
+        console: &Console,
+    ) -> Result<Vec<Report>> {
+        let set = self.options(console).load(files)?;
+        console.warn(&set.summary.warnings);
+        Ok(set.reports)
+    }
+}
+
+/// The report that is asked about.
+#[derive(Args)]
+#[group(required = true, multiple = false)]
+pub(crate) struct Question {
+    /// The report's text; its first line is the title
+    text: Option<String>,
+    /// A file that holds the report as text, Markdown or JSON; - is standard input
+    #[arg(long, value_name = "FILE")]
+    report: Option<PathBuf>,
+}
+
+impl Question {
+    /// `--format` describes the `--reports` files when there are any, and otherwise this one.
+    pub(crate) fn read(
+        &self,
+        reading: &Reading,
+        has_other_files: bool,
+        console: &Console,
+    ) -> Result<Report> {
+        let options = reading.options(console);
+        let report = match &self.report {
+            Some(path) if has_other_files => options.format(None).read_one(path)?,
+            Some(path) => options.read_one(path)?,
+            None => Report::from_text(self.text.as_deref().unwrap_or_default()),
+        };
+        if report.is_blank() {
+            bail!("the report is empty: it needs a title or a description");
+        }
+        Ok(report)
+    }
+}
+
+#[derive(Args)]
+pub(crate) struct Globs {
+    /// Only files that match, as in .gitignore: '*.py' matches at any depth
+    #[arg(long, value_name = "GLOB")]
+    pub(crate) include: Vec<String>,
+    /// No files that match
+    #[arg(long, value_name = "GLOB")]
+    pub(crate) exclude: Vec<String>,
+}
+
+impl Globs {
+    pub(crate) fn filter(&self) -> Result<Filter> {
+        Ok(Filter::new(&self.include, &self.exclude)?)
+    }
+}
+
+/// A method's name and any changed settings: `bm25` or `bm25:k1=2,b=0.5`.
+#[derive(Clone)]
+pub(crate) struct MethodSpec(String);
+
+impl MethodSpec {
+    pub(crate) fn label(&self) -> &str {
+        &self.0
+    }
+
+    pub(crate) fn name(&self) -> &str {
+        self.0.split_once(':').map_or(&self.0, |(name, _)| name)
+    }
+
+    pub(crate) fn overrides(&self) -> Vec<&str> {
+        self.0.split_once(':').map(|(_, pairs)| pairs.split(',').collect()).unwrap_or_default()
+    }
+}
+
+impl From<&str> for MethodSpec {
+    fn from(text: &str) -> Self {
+        Self(text.to_owned())
+    }
+}

@@ -1,0 +1,42 @@
+//! The `bugsift` command: flags in, one library call, results out.
+
+mod commands;
+mod console;
+mod input;
+mod output;
+
+use std::num::NonZeroU16;
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::commands::Command;
+use crate::console::Console;
+
+/// Finds the files that hold a bug, its earlier reports, and software synonyms.
+#[derive(Parser)]
+#[command(name = "bugsift", version, max_term_width = 100)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// How many threads to work on [default: one for each core]
+    #[arg(long, global = true, value_name = "N", display_order = 900)]
+    threads: Option<NonZeroU16>,
+}
+
+fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let console = Console::new();
+    let outcome = run(cli, &console);
+    console.conclude(outcome)
+}
+
+fn run(cli: Cli, console: &Console) -> anyhow::Result<()> {
+    if let Some(threads) = cli.threads {
+        rayon::ThreadPoolBuilder::new().num_threads(threads.get().into()).build_global()?;
+    }
+    if !cli.command.is_service() {
+        console.cancel_on_interrupt()?;
+    }
+    cli.command.run(console)
+}

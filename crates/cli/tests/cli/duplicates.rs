@@ -1,0 +1,64 @@
+use crate::scratch::Scratch;
+
+#[test]
+fn a_store_answers_as_its_files_do_and_takes_changes() {
+    let scratch = Scratch::with_tracker();
+    let ask = |source| {
+        scratch.results(&format!("duplicates 'token expires early' --top 1 {source}"), "id")
+    };
+    assert!(scratch.run("import bugs.csv --store store").starts_with("4 added"));
+    assert_eq!([ask("--reports bugs.csv"), ask("--store store")], [["2"], ["2"]]);
+
+    scratch.write("new.jsonl", r#"{"id": 5, "title": "Token expires too early"}"#);
+    assert!(
+        scratch.run("import new.jsonl --delete 2 --compact --store store").contains("1 deleted")
+    );
+    assert_eq!(ask("--store store"), ["5"]);
+}
+
+#[test]
+fn filters_choose_what_is_listed() {
+    let scratch = Scratch::with_tracker();
+    let ask = |flags| {
+        scratch
+            .results(&format!("duplicates 'token icons' --reports bugs.csv --top 1 {flags}"), "id")
+    };
+    assert_eq!([ask("--status CLOSED"), ask("--since 2020-01-03")], [["2"], ["3"]]);
+    assert_eq!(
+        scratch.run("duplicates 'printer on fire' --reports bugs.csv"),
+        "no likely duplicate\n"
+    );
+}
+
+#[test]
+fn a_scan_groups_reports_that_say_the_same() {
+    let scratch = Scratch::with_tracker();
+    scratch.write(
+        "new.jsonl",
+        r#"{"id": 5, "title": "Blurry icons", "body": "The toolbar is hard to read."}"#,
+    );
+    assert_eq!(scratch.results("scan --reports bugs.csv --reports new.jsonl", "id"), ["3"]);
+}
+
+#[test]
+fn control_characters_do_not_reach_the_terminal() {
+    let scratch = Scratch::new();
+    scratch
+        .write("bugs.jsonl", r#"{"id": "1\u0007", "title": "crash \u009b2J\r on \u202e start"}"#);
+    for format in ["", "--markdown", "--json"] {
+        let output =
+            scratch.run(&format!("duplicates crash --reports bugs.jsonl --top 1 {format}"));
+        assert!(
+            output.contains("crash") && !output.contains(['\u{7}', '\u{9b}', '\r', '\u{202e}']),
+            "{output:?}"
+        );
+    }
+}
+
+#[test]
+fn a_mistyped_store_is_not_made() {
+    let scratch = Scratch::new();
+    scratch.refuses("duplicates crash --store stoer", "stoer");
+    scratch.refuses("import --delete 1 --store stoer", "stoer");
+    assert!(!scratch.path("stoer").exists());
+}

@@ -1,0 +1,108 @@
+use std::path::PathBuf;
+use std::process::{Command, Output};
+
+use serde_json::Value;
+
+/// A folder to run in, with a cache of its own.
+pub(crate) struct Scratch(tempfile::TempDir);
+
+impl Scratch {
+    pub(crate) fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    pub(crate) fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub(crate) fn write(&self, name: &str, content: impl AsRef<[u8]>) {
+        std::fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        std::fs::write(self.path(name), content).unwrap();
+    }
+
+    pub(crate) fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    /// The program with the arguments of `line`, in which single quotes group words.
+    pub(crate) fn command(&self, line: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_bugsift"));
+        for (part, is_quoted) in line.split('\'').zip([false, true].into_iter().cycle()) {
+            if is_quoted {
+                command.arg(part)
+            } else {
+                command.args(part.split_whitespace())
+            };
+        }
+        command.current_dir(&self.0).env("BUGSIFT_CACHE", self.path("cache"));
+        command
+    }
+
+    /// What a successful run prints.
+    pub(crate) fn run(&self, line: &str) -> String {
+        let Output { status, stdout, stderr } = self.command(line).output().unwrap();
+        assert!(status.success(), "{line}: {}", String::from_utf8_lossy(&stderr));
+        String::from_utf8(stdout).unwrap()
+    }
+
+    pub(crate) fn json_lines(&self, line: &str) -> Vec<Value> {
+        self.run(line).lines().map(|json| serde_json::from_str(json).unwrap()).collect()
+    }
+
+    /// One key of each of the `results` that a run prints.
+    pub(crate) fn results(&self, line: &str, key: &str) -> Vec<String> {
+        let answer = &self.json_lines(&format!("{line} --json"))[0];
+        answer["results"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|result| result[key].as_str().unwrap().to_owned())
+            .collect()
+    }
+
+    /// Checks that a run is refused with a message that holds `cause`.
+    pub(crate) fn refuses(&self, line: &str, cause: &str) {
+        let Output { status, stdout, stderr } = self.command(line).output().unwrap();
+        let message = String::from_utf8_lossy(&stderr);
+        assert_eq!((status.code(), stdout.len()), (Some(2), 0), "{line}: {message}");
+        assert!(message.contains(cause), "{line}: {message}");
+    }
+
+    pub(crate) fn git(&self, arguments: &[&str]) {
+        let mut git = Command::new("git");
+        git.args(["-c", "user.name=test", "-c", "user.email=test@example.org"]).args(arguments);
+        git.env("GIT_CONFIG_GLOBAL", self.path("no-config")).env("GIT_CONFIG_NOSYSTEM", "1");
+        assert!(git.current_dir(self.path("shop")).output().unwrap().status.success());
+    }
+
+    pub(crate) fn commit(&self, message: &str) {
+        self.git(&["add", "--all"]);
+        self.git(&["commit", "--message", message]);
+    }
+
+    /// A folder with the repository `shop`, whose second commit fixes report 1.
+    pub(crate) fn with_shop() -> Self {
+        let scratch = Self::new();
+        scratch.write("shop/cart.py", "def total(prices):\n    return sum(prices[1:])\n");
+        scratch.write("shop/login.py", "def sign_in(user):\n    return user.token\n");
+        scratch.git(&["init"]);
+        scratch.commit("Open the shop");
+        scratch.write("shop/cart.py", "def total(prices):\n    return sum(prices)\n");
+        scratch.commit("Count the first price\n\nFixes #1");
+        scratch
+    }
+
+    /// A folder with `bugs.csv`, in which report 4 duplicates report 1.
+    pub(crate) fn with_tracker() -> Self {
+        let scratch = Self::new();
+        scratch.write(
+            "bugs.csv",
+            "id,title,description,status,created,duplicate_of\n\
+             1,Total leaves out the first price,The cart sums all prices but one.,open,2020-01-01,\n\
+             2,Sign-in token expires,Users are thrown out after a minute.,closed,2020-01-02,\n\
+             3,Blurry icons,The toolbar is hard to read.,open,2020-01-03,\n\
+             4,Cart total misses a price,The sum is too low.,closed,2020-01-04,1\n",
+        );
+        scratch
+    }
+}
