@@ -10,7 +10,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 use crate::codes::Codes;
 
 /// The fields that say where a bug is. Others may be filled in by triage, and are not read.
-pub(crate) const FIELDS: [&str; 4] = ["product", "component", "version", "type"];
+pub(crate) const FIELDS: [&str; 3] = ["product", "component", "version"];
 
 /// How much of each text is read, and how much of it is kept.
 const TITLE_BYTES: usize = 512;

@@ -26,8 +26,10 @@ pub struct Duplicate {
     /// has one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub probability: Option<f32>,
-    /// Whether the probability reaches the threshold.
+    /// Whether it reaches the search's threshold, or by default is a near copy.
     pub likely: bool,
+    /// Whether one of its reports has nearly the same words as the query.
+    pub near_copy: bool,
     /// The words that matched, weightiest first.
     pub words: Vec<String>,
     /// How many reports the bucket has.
@@ -101,8 +103,10 @@ pub struct Suspect {
     pub report: Member,
     /// The id of the earlier one, which is in the same group.
     pub like: String,
-    /// The chance that it is a duplicate of that one.
+    /// The chance that a triager would mark it a duplicate of that one.
     pub probability: f32,
+    /// Whether the two have nearly the same words.
+    pub near_copy: bool,
 }
 
 impl Found {
@@ -116,7 +120,8 @@ impl Found {
         }
         for (number, result) in (1..).zip(&self.results) {
             let sureness = result.probability.map_or(format!("score {:.2}", result.score), percent);
-            lines.push(format!("{number}. {} ({sureness})", result.to_markdown()));
+            let copy = copy_note(result.near_copy);
+            lines.push(format!("{number}. {} ({sureness}{copy})", result.to_markdown()));
             if !result.words.is_empty() {
                 let words: Vec<_> = result.words.iter().map(|word| shown(word)).collect();
                 lines.push(format!("    - Matched: {}", words.join(", ")));
@@ -139,9 +144,10 @@ impl Scan {
             Vec::from_iter(self.groups.is_empty().then(|| "No likely duplicate.".into()));
         for group in &self.groups {
             lines.push(format!("- {}", group.report.to_markdown()));
-            for Suspect { report, like, probability } in &group.duplicates {
+            for Suspect { report, like, probability, near_copy } in &group.duplicates {
                 let (report, sureness) = (report.to_markdown(), percent(*probability));
-                lines.push(format!("    - {report} ({sureness} like {})", shown(like)));
+                let copy = copy_note(*near_copy);
+                lines.push(format!("    - {report} (of {}: {sureness}{copy})", shown(like)));
             }
         }
         lines.join("\n") + "\n"
@@ -174,6 +180,10 @@ fn shown(text: &str) -> String {
         Some((end, _)) => markdown_text(&format!("{}…", &text[..end])),
         None => markdown_text(text),
     }
+}
+
+fn copy_note(is_copy: bool) -> &'static str {
+    if is_copy { ", a near copy" } else { "" }
 }
 
 fn percent(probability: f32) -> String {

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::search::{Sieve, require_probability};
 use super::{Filter, Finder, Group, Scan, Suspect};
-use crate::THRESHOLD;
+
 use crate::learned::{Ranker, Wanted};
 
 const REPORTS_BETWEEN_STEPS: usize = 256;
@@ -15,14 +15,14 @@ impl Finder {
     /// The likely groups of duplicates that are not marked yet, surest first.
     ///
     /// Each report that passes `filter` is searched for among the earlier ones that do, and joins
-    /// its likeliest bucket if that reaches `threshold` (by default [`THRESHOLD`]).
+    /// its likeliest bucket if that is likely, as for [`Search::threshold`](crate::Search::threshold).
     pub fn scan(
         &self,
         threshold: Option<f32>,
         filter: &Filter,
         progress: &Progress,
     ) -> Result<Scan> {
-        let threshold = threshold.map_or(Ok(THRESHOLD), require_probability)?;
+        let threshold = threshold.map(require_probability).transpose()?;
         self.prepare(progress)?;
         let ranker = self.upkeep.ranker()?;
         let corpus = &ranker.corpus;
@@ -33,16 +33,18 @@ impl Finder {
         for start in (0..corpus.len()).step_by(REPORTS_BETWEEN_STEPS) {
             progress.report("scanning reports", start as u64, Some(corpus.len() as u64))?;
             let positions = start..corpus.len().min(start + REPORTS_BETWEEN_STEPS);
-            let found = positions.clone().into_par_iter().map(|it| likeliest(&ranker, &sieve, it));
+            let found = positions
+                .clone()
+                .into_par_iter()
+                .map(|it| likeliest(&ranker, &sieve, it, threshold));
             for (position, found) in positions.zip(found.collect::<Result<Vec<_>>>()?) {
-                let Some((like, probability)) = found.filter(|it| it.1 >= threshold) else {
+                let Some((like, suspect)) = found else {
                     continue;
                 };
                 let root = roots.get(&like).copied().unwrap_or(like);
                 roots.insert(position, root);
-                let (report, like) =
-                    (corpus.head(position)?.into(), corpus.snapshot.id(like)?.into());
-                groups.entry(root).or_default().push(Suspect { report, like, probability });
+
+                groups.entry(root).or_default().push(suspect);
             }
         }
         let groups = groups.into_iter().map(|(root, duplicates)| {
@@ -56,7 +58,12 @@ impl Finder {
 }
 
 /// The earlier report that the one at `position` most likely duplicates, unless that is known.
-fn likeliest(ranker: &Ranker, sieve: &Sieve<'_>, position: usize) -> Result<Option<(usize, f32)>> {
+fn likeliest(
+    ranker: &Ranker,
+    sieve: &Sieve<'_>,
+    position: usize,
+    threshold: Option<f32>,
+) -> Result<Option<(usize, Suspect)>> {
     let corpus = &ranker.corpus;
     if !sieve.passes(position)? || corpus.target(position)?.is_some() {
         return Ok(None);
@@ -66,9 +73,19 @@ fn likeliest(ranker: &Ranker, sieve: &Sieve<'_>, position: usize) -> Result<Opti
     let wanted = Wanted { admits: sieve.unless_open(&admits), ..Wanted::best(1) };
     let ranked = ranker.rank(&query, horizon, wanted)?;
     let known = corpus.bucket(position, corpus.len())?;
-    let unknown = ranked.results.iter().filter(|it| !known.contains(&ranked.members(it)[0]));
-    match unknown.min_by(|a, b| b.probability.total_cmp(&a.probability)) {
-        Some(best) => Ok(sieve.listed(ranked.members(best))?.map(|it| (it, best.probability))),
-        None => Ok(None),
-    }
+    let unknown = ranked
+        .results
+        .iter()
+        .filter(|it| it.is_likely(threshold) && !known.contains(&ranked.members(it)[0]));
+    let Some(best) = unknown.min_by(|a, b| b.probability.total_cmp(&a.probability)) else {
+        return Ok(None);
+    };
+    let Some(like) = sieve.listed(ranked.members(best))? else { return Ok(None) };
+    let suspect = Suspect {
+        report: corpus.head(position)?.into(),
+        like: corpus.snapshot.id(like)?.to_owned(),
+        probability: best.probability,
+        near_copy: best.is_copy,
+    };
+    Ok(Some((like, suspect)))
 }

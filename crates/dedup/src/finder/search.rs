@@ -1,7 +1,7 @@
 use bugsift_core::{Error, Query, Report, Result, Timestamp};
 
 use super::{Duplicate, Finder, Found, Member};
-use crate::THRESHOLD;
+
 use crate::corpus::Corpus;
 use crate::learned::{Admits, Wanted};
 use crate::methods::DEFAULT;
@@ -19,8 +19,8 @@ pub struct Search {
     pub method: String,
     /// Lists this many of the nearest buckets, likely or not. By default, up to ten likely ones.
     pub top: Option<usize>,
-    /// The least probability to list; by default [`THRESHOLD`], or none if `top` is set. Only the
-    /// default method has probabilities: for the others this is the least score.
+    /// The least probability to list. By default, likely means a near copy or at least
+    /// [`THRESHOLD`](crate::THRESHOLD). For a method without probabilities, the least score.
     pub threshold: Option<f32>,
     /// Which reports may be listed.
     pub filter: Filter,
@@ -119,6 +119,7 @@ impl<'a> Sieve<'a> {
             score,
             probability: None,
             likely: false,
+            near_copy: false,
             words: Vec::new(),
             size: members.len(),
             members: others.collect::<Result<_>>()?,
@@ -147,9 +148,9 @@ impl Finder {
         if search.method != DEFAULT {
             return self.search_by_baseline(&query, search);
         }
-        let likely = search.threshold.map_or(Ok(THRESHOLD), require_probability)?;
+        let threshold = search.threshold.map(require_probability).transpose()?;
         let is_nearest = search.top.is_some() && search.threshold.is_none();
-        let (top, least) = (search.top.unwrap_or(USUAL_TOP), if is_nearest { 0.0 } else { likely });
+        let top = search.top.unwrap_or(USUAL_TOP);
 
         let ranker = self.upkeep.ranker()?;
         let sieve = Sieve::new(&ranker.corpus, &search.filter);
@@ -157,7 +158,9 @@ impl Finder {
         let wanted = Wanted { top, admits: sieve.unless_open(&admits), is_padded: true };
         let ranked = ranker.rank(&query, ranker.corpus.horizon(&query)?, wanted)?;
         let mut results = Vec::new();
-        for placed in ranked.results.iter().filter(|placed| placed.probability >= least) {
+        for placed in
+            ranked.results.iter().filter(|placed| is_nearest || placed.is_likely(threshold))
+        {
             if results.len() == top {
                 break;
             }
@@ -166,7 +169,8 @@ impl Finder {
             };
             results.push(Duplicate {
                 probability: Some(placed.probability),
-                likely: placed.probability >= likely,
+                likely: placed.is_likely(threshold),
+                near_copy: placed.is_copy,
                 words: ranker.matched_words(&ranked, placed, MATCHED_WORDS)?,
                 reasons: if search.explain { ranker.reasons(&ranked, placed) } else { Vec::new() },
                 ..result

@@ -18,12 +18,11 @@ const FIELD_SIGNALS: [(Signal, Signal); FIELDS.len()] = [
     (Signal::SameProduct, Signal::OtherProduct),
     (Signal::SameComponent, Signal::OtherComponent),
     (Signal::SameVersion, Signal::OtherVersion),
-    (Signal::SameType, Signal::OtherType),
 ];
 /// The four ways of weighting terms whose cosines are taken, in the order of [`term_weights`].
 const COSINES: [Signal; 4] = [Signal::Words, Signal::Title, Signal::Body, Signal::Opening];
-/// Below this cosine of their words, and of their titles' letters, two reports have little in common.
-const LEAST_LIKENESS: f32 = 0.2;
+/// Two reports that reach neither of these have little in common.
+const LEAST_LIKENESS: [(Signal, f32); 2] = [(Signal::Words, 0.2), (Signal::Letters, 0.4)];
 const SECONDS_A_DAY: f32 = 86_400.0;
 
 /// What comparing the query with one report found.
@@ -46,7 +45,7 @@ pub(super) struct Comparer<'a> {
     shares: HashMap<u32, (f32, Option<TermId>)>,
     norms: [f32; COSINES.len()],
     title_weight: f32,
-    length: f32,
+
     topic: Option<Vector>,
     title_topic: Option<Vector>,
     lists: [Weighted; LISTS.len()],
@@ -117,7 +116,7 @@ impl<'a> Comparer<'a> {
             shares: words.iter().map(share).collect(),
             norms: squares.map(f32::sqrt),
             title_weight: words.iter().map(|word| word.in_title.min(1.0) * word.rarity).sum(),
-            length: words.iter().map(|word| word.in_title + word.in_body).sum::<f32>().ln_1p(),
+
             topic: topic(&mut words.iter().filter(|word| word.opening > 0.0))?,
             title_topic: topic(&mut words.iter().filter(|word| word.in_title > 0.0))?,
             lists: LISTS.map(list),
@@ -138,7 +137,7 @@ impl<'a> Comparer<'a> {
         let is_unfilled = |sketch| self.habits.template.is_unfilled(sketch);
         let fewest_words = if is_unfilled(&self.sketch) || is_unfilled(&sketch) { 4 } else { 2 };
         let is_plausible = shared_words >= fewest_words
-            && signals[Signal::Words].max(signals[Signal::Letters]) >= LEAST_LIKENESS
+            && LEAST_LIKENESS.iter().any(|&(signal, least)| signals[signal] >= least)
             && !differ_only_in_codes(&self.sketch, &sketch);
         Ok(Comparison { signals, is_plausible })
     }
@@ -186,7 +185,7 @@ impl<'a> Comparer<'a> {
         signals[Signal::ReportTitle] = ratio(signals[Signal::ReportTitle], title_weight);
         signals[Signal::Rare] = signals[Signal::Rare].ln_1p();
         signals[Signal::Length] = length.ln_1p();
-        signals[Signal::SimilarLength] = -(length.ln_1p() - self.length).abs();
+
         // Without vectors, as in a small tracker, each word is a topic of its own.
         let cosine = |(a, b): (Vector, Vector)| dot(&a, &b);
         let topics = self.topic.zip(self.habits.topics.of(&self.topic_words)?);
@@ -226,7 +225,7 @@ impl<'a> Comparer<'a> {
                 _ => signals[other] = -1.0,
             }
         }
-        signals[Signal::Codes] = -f32::from(conflict(self.sketch.title_codes, sketch.title_codes));
+
         signals[Signal::Votes] = (sketch.votes as f32).ln_1p();
     }
 

@@ -12,17 +12,17 @@ use super::asked::Word;
 use super::compare::recency;
 use crate::corpus::{Corpus, Horizon};
 
-const MOST_TERMS: usize = 64;
+const MOST_TERMS: usize = 128;
 /// Common terms are left out of the search once it would read about this many postings.
 const MOST_POSTINGS: f32 = 1.5e6;
 /// How many of the best matches are taken from all reports, and from those nearest in time.
-const REACHES: [(usize, usize); 3] = [(usize::MAX, 500), (1_000, 60), (50, 15)];
+const REACHES: [(usize, usize); 3] = [(usize::MAX, 600), (1_000, 60), (50, 15)];
 /// How many buckets are compared, and how many of each one's reports.
-const BUCKETS: usize = 160;
+const BUCKETS: usize = 240;
 const COMPARED_MEMBERS: usize = 4;
 /// What recency, the log of a bucket's size and the log of its votes add to a search score whose
 /// best is 1, when buckets are chosen.
-const PRIORS: [f32; 3] = [0.05, 0.12, 0.05];
+const PRIORS: [f32; 3] = [0.06, 0.13, 0.06];
 
 /// Says whether the report at a position may be a result.
 pub(crate) type Admits<'a> = &'a (dyn Fn(usize) -> Result<bool> + Sync);

@@ -10,13 +10,16 @@ use bugsift_retrieve::{Bm25, Bm25Model};
 use bugsift_store::Sketcher as _;
 use bugsift_text::Whitespace;
 
-use super::Model;
 use super::asked::{Word, words_of};
 use super::compare::Comparer;
 use super::pool::{self, Wanted};
 use super::signals::{Signal, Signals};
+use super::{Model, THRESHOLD};
 use crate::corpus::{Corpus, Horizon};
 use crate::sketch::{Sketch, Sketcher};
+
+/// From this cosine of their words, one report is a near copy of another.
+const NEAR_COPY: f32 = 0.8;
 
 /// A query's sketch has no comments, so any analyzer will do; one is kept for its memory of words.
 static SKETCHER: LazyLock<Sketcher> = LazyLock::new(|| Sketcher::new(Arc::new(Whitespace)));
@@ -53,6 +56,16 @@ pub(crate) struct Placed {
     row: usize,
     pub(crate) score: f32,
     pub(crate) probability: f32,
+    pub(crate) is_copy: bool,
+}
+
+impl Placed {
+    /// Whether it reaches `threshold`; without one, whether it reaches [`THRESHOLD`] or is a copy.
+    ///
+    /// Some trackers seldom link even copies, which lowers their probability but not their use.
+    pub(crate) fn is_likely(&self, threshold: Option<f32>) -> bool {
+        self.probability >= threshold.unwrap_or(THRESHOLD) || (self.is_copy && threshold.is_none())
+    }
 }
 
 impl Ranker {
@@ -105,7 +118,7 @@ impl Ranker {
             let (size, sum) = (bucket.members.len() as f32, searched().sum::<f32>());
             row[Signal::Search] = searched().fold(0.0, f32::max);
             row[Signal::Support] = (sum - row[Signal::Search]).ln_1p();
-            row[Signal::Mean] = sum / size;
+
             row[Signal::Size] = size.ln();
             ids.push(corpus.snapshot.id(bucket.members[0])?.to_owned());
             rows.push(row);
@@ -127,8 +140,11 @@ impl Ranker {
         let compared = self.compare(query, horizon, wanted)?;
         let judged =
             self.model.weights.judge(&compared.table, |row| compared.buckets[row].is_plausible)?;
-        let results =
-            judged.into_iter().map(|(row, score, probability)| Placed { row, score, probability });
+        let results = judged.into_iter().map(|(row, score, probability)| {
+            let is_copy = compared.buckets[row].is_plausible
+                && compared.table.get(Signal::Words.name(), row) >= Some(NEAR_COPY);
+            Placed { row, score, probability, is_copy }
+        });
         Ok(Ranked { results: results.collect(), compared })
     }
 

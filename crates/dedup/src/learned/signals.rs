@@ -1,4 +1,4 @@
-//! The numbers by which a bucket is ranked. More of each is meant to speak for a duplicate.
+//! The numbers by which a bucket is ranked.
 
 macro_rules! signals {
     ($($(#[$doc:meta])* $signal:ident = $name:literal,)*) => {
@@ -46,8 +46,7 @@ signals! {
     /// The share of the query's weight that is in earlier comments.
     Comments = "comments",
     NewInComments = "only in comments",
-    /// -1 if each title has an identifier or a code that the other lacks.
-    Codes = "codes in titles",
+
     /// For each field, the rarity of an equal value, and -1 for different values.
     SameProduct = "same product",
     OtherProduct = "other product",
@@ -55,19 +54,18 @@ signals! {
     OtherComponent = "other component",
     SameVersion = "same version",
     OtherVersion = "other version",
-    SameType = "same type",
-    OtherType = "other type",
+
     /// Minus the logs of the reports and of the days between the two.
     Recency = "recency",
     Days = "recency in days",
     Votes = "votes",
     Length = "length",
-    SimilarLength = "similar length",
+
     /// The log of the number of reports in the bucket.
     Size = "bucket size",
-    /// The search scores of the bucket's other reports, and the mean of all.
+    /// The search scores of the bucket's other reports.
     Support = "rest of the bucket",
-    Mean = "bucket mean",
+
 }
 
 /// A value for each signal.

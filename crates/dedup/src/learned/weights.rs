@@ -11,7 +11,7 @@ use super::lessons::{Lesson, Lessons};
 use super::signals::Signal;
 
 /// The probability from which a result is called a likely duplicate.
-pub const THRESHOLD: f32 = 0.15;
+pub const THRESHOLD: f32 = 0.1;
 /// The most that a result gets whose text does not make it plausible.
 const IMPLAUSIBLE: f32 = 0.02;
 
@@ -19,15 +19,15 @@ const FORMAT: Format = Format { name: "file of duplicate weights", tag: *b"DUPW"
 const SHIPPED: &str = include_str!("../../data/weights.json");
 
 /// How strongly ranking weights are drawn to zero when learned, and to those when adapted.
-const LEARNING_L2: f32 = 20.0;
-const ADAPTING_L2: f32 = 20.0;
+const LEARNING_L2: f32 = 40.0;
+const ADAPTING_L2: f32 = 60.0;
 /// Probabilities are fitted to this many of each query's best results.
 const CALIBRATED_RESULTS: usize = 3;
 
-/// The columns from which a probability is worked out, besides [`LIKENESS`].
-const CONSTANT: &str = "constant";
-const SHARE: &str = "share";
-const LIKENESS: [Signal; 3] = [Signal::Words, Signal::Letters, Signal::Topic];
+/// The columns of [`evidence`].
+const EVIDENCE: [&str; 5] = ["constant", "log share", "log odds", "words", "bucket size"];
+/// Added to the rivals' share, so that having no rivals is not endless evidence.
+const LEAST_RIVALRY: f32 = 0.01;
 
 /// The weights of the default method.
 ///
@@ -48,7 +48,7 @@ impl Weights {
     /// Learns weights from several trackers.
     pub fn learn(trackers: &[&Lessons], progress: &Progress) -> Result<Self> {
         let learner =
-            |l2| PairwiseLogistic { l2, passes: 200, rate: 0.15, objective: Objective::Softmax };
+            |l2| PairwiseLogistic { l2, passes: 150, rate: 0.15, objective: Objective::Softmax };
         Self::default().fit(
             trackers,
             &ranking_inputs(),
@@ -84,9 +84,7 @@ impl Weights {
             fitted.add_verdicts(lesson, &mut verdicts)?;
         }
         if !verdicts.is_empty() {
-            let rising = LIKENESS.map(Signal::name).into_iter().chain([SHARE]);
-            let mut inputs = Vec::from_iter(rising.map(Input::raw));
-            inputs.push(Input::raw(CONSTANT));
+            let inputs = EVIDENCE.map(Input::raw);
             fitted.calibration =
                 calibrator.adapt(&self.calibration, &inputs, &verdicts, progress)?;
         }
@@ -154,25 +152,34 @@ impl Weights {
     }
 }
 
+/// Holding most weights above zero is what lets them carry over to a tracker of another kind.
 fn ranking_inputs() -> Vec<Input> {
-    let raw = Signal::ALL.iter().map(|signal| Input::raw(signal.name()));
-    let relative =
-        [Signal::Words, Signal::Letters].map(|it| Input::new(it.name(), Transform::OverBest));
-    raw.chain(relative).collect()
+    use Signal::*;
+    let raw = Signal::ALL.iter().filter_map(|&signal| match signal {
+        Title | Opening => None,
+        Length | Size => Some(Input::raw(signal.name())),
+        _ => Some(Input::raw(signal.name()).rising()),
+    });
+    let over_best = [Words, Body, Letters, Lines, Frames].map(|it| (it, Transform::OverBest));
+    let ranks = [Search, Words].map(|it| (it, Transform::LogRank));
+    let relative = over_best.into_iter().chain(ranks);
+    raw.chain(relative.map(|(signal, by)| Input::new(signal.name(), by).rising())).collect()
 }
 
 /// What speaks for each row being a duplicate, and a last row of zeros that stands for "it is not".
 fn evidence(table: &Table, scores: &[f32]) -> Result<Table> {
-    let mut evidence = Table::new([table.candidates(), &[String::new()]].concat());
-    let mut insert = |name: &str, value: &dyn Fn(usize) -> f32| {
-        evidence.insert(name, (0..table.len()).map(value).chain([0.0]).map(Some))
-    };
     let best = scores.iter().copied().fold(f32::MIN, f32::max);
     let total = best + scores.iter().map(|score| (score - best).exp()).sum::<f32>().ln();
-    insert(CONSTANT, &|_| 1.0)?;
-    insert(SHARE, &|row| scores[row] - total)?;
-    for name in LIKENESS.map(Signal::name) {
-        insert(name, &|row| table.get(name, row).unwrap_or(0.0))?;
+    let values = |row: usize| {
+        let share = scores[row] - total;
+        let odds = share - (1.0 + LEAST_RIVALRY - share.exp()).ln();
+        let signal = |signal: Signal| table.get(signal.name(), row).unwrap_or(0.0);
+        [1.0, share, odds, signal(Signal::Words), signal(Signal::Size).min(2.0)]
+    };
+    let rows: Vec<_> = (0..table.len()).map(values).chain([[0.0; EVIDENCE.len()]]).collect();
+    let mut evidence = Table::new([table.candidates(), &[String::new()]].concat());
+    for (column, name) in EVIDENCE.into_iter().enumerate() {
+        evidence.insert(name, rows.iter().map(|row| Some(row[column])))?;
     }
     Ok(evidence)
 }
