@@ -186,8 +186,11 @@ impl Candidate<'_> {
 fn names_only_the_start(model: &Model, short: &str, long: &str) -> bool {
     long.char_indices().map(|(at, _)| long.split_at(at)).any(|(head, tail)| {
         let is_related = || Evidence::between(short, head).is_some() && model.contains(head);
-        (head == short || (head.len() > short.len() && is_related()))
-            && starts_with_word(model, tail)
+        if head == short {
+            model.contains(tail) || starts_with_word(model, tail)
+        } else {
+            head.len() > short.len() && is_related() && starts_with_word(model, tail)
+        }
     })
 }
 
