@@ -1,6 +1,6 @@
 use std::fmt;
 
-use bugsift_core::Contribution;
+use bugsift_core::{Contribution, markdown_text};
 use bugsift_repo::Skipped;
 use serde::{Serialize, Serializer};
 
@@ -17,6 +17,24 @@ pub struct Located {
     /// What limited the answer.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub warnings: Vec<Warning>,
+}
+
+impl Located {
+    /// A list in Markdown, empty if there are no results. Names and reasons are shown as text:
+    /// they make no markup, link or mention.
+    pub fn to_markdown(&self) -> String {
+        let mut list = String::new();
+        for (number, Suspect { path, score, functions, reasons }) in (1..).zip(&self.results) {
+            list += &format!("{number}. {} (score {score:.2})\n", markdown_text(path));
+            for Function { name, line, .. } in functions {
+                list += &format!("    - {}, line {line}\n", markdown_text(name));
+            }
+            for Contribution { reason, .. } in reasons {
+                list += &format!("    - Why: {}\n", markdown_text(reason));
+            }
+        }
+        list
+    }
 }
 
 /// A file that may hold the bug.

@@ -30,9 +30,15 @@ pub(crate) struct Locate {
     /// Say why each file is listed
     #[arg(long)]
     explain: bool,
+    /// Leave out files that score lower; under the default method, a share from 0 to 1
+    #[arg(long, value_name = "X")]
+    threshold: Option<f32>,
     /// Print a line of JSON
-    #[arg(long)]
+    #[arg(long, conflicts_with = "markdown")]
     json: bool,
+    /// Print Markdown, in which names and reasons stay text; nothing if no file is listed
+    #[arg(long)]
+    markdown: bool,
     #[command(flatten)]
     reading: Reading,
 }
@@ -93,14 +99,18 @@ impl Locate {
             .builder(&self.reading, console)?
             .method(self.method.name(), self.method.overrides());
         let locator = if self.no_history { builder.without_history() } else { builder }.open()?;
-        let located = if self.explain {
+        let mut located = if self.explain {
             locator.explain(&report, self.top)
         } else {
             locator.locate(&report, self.top)
         }?;
         console.warn(&located.warnings);
+        located.results.retain(|file| self.threshold.is_none_or(|least| file.score >= least));
         if self.json {
             return console.json(&located);
+        }
+        if self.markdown {
+            return console.write(|out| out.write_all(located.to_markdown().as_bytes()));
         }
         console.lines(located.results.iter().flat_map(suspect_lines))?;
         console.note(coverage(&located));

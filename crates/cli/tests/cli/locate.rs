@@ -26,6 +26,16 @@ fn text_output_names_functions_and_lines() {
 }
 
 #[test]
+fn markdown_quotes_names_and_is_empty_without_a_likely_file() {
+    let scratch = Scratch::with_shop();
+    let ask =
+        |flags| scratch.run(&format!("locate 'total of prices' --repo shop --markdown {flags}"));
+    let list = ask("--top 1");
+    assert!(list.starts_with("1. `cart.py` (") && list.ends_with("- `total`, line 1\n"), "{list}");
+    assert_eq!(ask("--threshold 1.5"), "");
+}
+
+#[test]
 fn every_method_answers_with_and_without_commits() {
     let scratch = Scratch::with_shop();
     scratch.write("bare/cart.py", "total = 1");
