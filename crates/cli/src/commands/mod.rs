@@ -7,6 +7,7 @@ mod embed;
 mod eval;
 mod import;
 mod locate;
+mod serve;
 mod words;
 mod wordsim;
 
@@ -41,6 +42,10 @@ pub(crate) enum Command {
     /// Measure and compare methods on labelled data
     #[command(subcommand)]
     Eval(eval::Eval),
+    /// Answer over HTTP, with a web page
+    Serve(serve::Serve),
+    /// Answer a coding agent over MCP, on standard input and output
+    Mcp(serve::Mcp),
     /// Print a shell's completion script
     Completions {
         /// The shell
@@ -51,7 +56,7 @@ pub(crate) enum Command {
 impl Command {
     /// Whether it runs until it is stopped, and so handles signals itself.
     pub(crate) fn is_service(&self) -> bool {
-        false
+        matches!(self, Self::Serve(_) | Self::Mcp(_))
     }
 
     pub(crate) fn run(self, console: &Console) -> Result<()> {
@@ -66,6 +71,8 @@ impl Command {
             Self::Words(command) => command.run(console),
             Self::Embed(command) => command.run(console),
             Self::Wordsim(command) => command.run(console),
+            Self::Serve(command) => command.run(console),
+            Self::Mcp(command) => command.run(),
             Self::Completions { shell } => {
                 // The generator panics on a closed pipe, so it writes to memory.
                 let mut script = Vec::new();

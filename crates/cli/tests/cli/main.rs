@@ -5,4 +5,5 @@ mod eval;
 mod locate;
 mod process;
 mod scratch;
+mod serve;
 mod words;

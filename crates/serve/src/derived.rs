@@ -1,0 +1,141 @@
+//! Values that are made from all of a store's reports, and made again as those change.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use bugsift::store::View;
+use bugsift::{Error, Result};
+
+/// A value that took no longer than this to make is made again at once after any change.
+const QUICK: Duration = Duration::from_millis(50);
+/// A slower one is made again once one report in this many has changed,
+const STALE_SHARE: usize = 8;
+/// or once any has and the value is this old.
+const STALE_AGE: Duration = Duration::from_secs(600);
+
+type Recipe<T> = dyn Fn(Option<&View>) -> Result<T> + Send + Sync;
+
+/// A value that is made on first use, and that serves on while its successor is made.
+pub(crate) struct Derived<T> {
+    recipe: Box<Recipe<T>>,
+    made: Mutex<Option<Made<T>>>,
+    is_renewing: AtomicBool,
+}
+
+struct Made<T> {
+    value: Arc<T>,
+    from: Size,
+    at: Instant,
+    took: Duration,
+}
+
+/// Two counts, of which every write to a store changes at least one.
+#[derive(Clone, Copy, Default)]
+struct Size {
+    ever_added: usize,
+    live: usize,
+}
+
+impl Size {
+    fn of(view: Option<&View>) -> Self {
+        let of =
+            |view: &View| Self { ever_added: view.index().documents_added(), live: view.len() };
+        view.map(of).unwrap_or_default()
+    }
+
+    fn changes_since(self, then: Self) -> usize {
+        self.ever_added.abs_diff(then.ever_added).max(self.live.abs_diff(then.live))
+    }
+}
+
+impl<T: Send + Sync + 'static> Derived<T> {
+    pub(crate) fn new(
+        recipe: impl Fn(Option<&View>) -> Result<T> + Send + Sync + 'static,
+    ) -> Arc<Self> {
+        Arc::new(Self { recipe: Box::new(recipe), made: None.into(), is_renewing: false.into() })
+    }
+
+    /// The value for `view`, or one for an earlier view if it is slow to make.
+    pub(crate) fn get(self: &Arc<Self>, view: Option<Arc<View>>) -> Result<Arc<T>> {
+        let mut made = lock(&self.made);
+        if let Some(Made { value, from, at, took }) = &*made {
+            let changes = Size::of(view.as_deref()).changes_since(*from);
+            if changes == 0 {
+                return Ok(value.clone());
+            }
+            if *took > QUICK {
+                if changes > from.live / STALE_SHARE || at.elapsed() > STALE_AGE {
+                    self.renew_in_background(view);
+                }
+                return Ok(value.clone());
+            }
+        }
+        Ok(made.insert(self.make(view.as_deref())?).value.clone())
+    }
+
+    fn make(&self, view: Option<&View>) -> Result<Made<T>> {
+        let began = Instant::now();
+        let value = Arc::new((self.recipe)(view)?);
+        Ok(Made { value, from: Size::of(view), at: Instant::now(), took: began.elapsed() })
+    }
+
+    fn renew_in_background(self: &Arc<Self>, view: Option<Arc<View>>) {
+        if self.is_renewing.swap(true, Ordering::AcqRel) {
+            return;
+        }
+        let this = self.clone();
+        let renew = move || {
+            // After a failure the next caller makes the value itself, and so hears of the cause.
+            let made = on_one_thread(|| this.make(view.as_deref())).ok();
+            *lock(&this.made) = made;
+            this.is_renewing.store(false, Ordering::Release);
+        };
+        if std::thread::Builder::new().spawn(renew).is_err() {
+            self.is_renewing.store(false, Ordering::Release);
+        }
+    }
+}
+
+/// Runs long work on one core, which leaves the others to requests.
+pub(crate) fn on_one_thread<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+    rayon::ThreadPoolBuilder::new().num_threads(1).build().map_err(Error::other)?.install(work)
+}
+
+/// The values behind this crate's locks stay whole if a holder panics.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::mpsc;
+
+    use bugsift::dedup::Finder;
+    use bugsift::{Progress, Report};
+
+    use super::*;
+
+    #[test]
+    fn a_slow_value_serves_until_the_next_is_made() {
+        let finder = Finder::new([], &Progress::default()).unwrap();
+        let (release, released) = mpsc::channel();
+        let released = Mutex::new(released);
+        let count = Derived::new(move |view| {
+            lock(&released).recv().unwrap();
+            std::thread::sleep(2 * QUICK);
+            Ok(view.map_or(0, View::len))
+        });
+        let current = || *count.get(Some(finder.store().view())).unwrap();
+
+        release.send(()).unwrap();
+        assert_eq!(current(), 0);
+        finder.put(&Report::new("1", "Crash", "")).unwrap();
+        assert_eq!(current(), 0);
+        release.send(()).unwrap();
+        assert!((0..1000).any(|_| {
+            std::thread::sleep(QUICK);
+            current() == 1
+        }));
+    }
+}

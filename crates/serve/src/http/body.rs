@@ -1,0 +1,96 @@
+//! Request bodies: read within the limits, checked against the schema, and turned into reports.
+
+use std::future::poll_fn;
+use std::pin::Pin;
+use std::sync::Arc;
+
+use axum::Json;
+use axum::body::{Body, Bytes, HttpBody};
+use axum::extract::{FromRequest, Request};
+use axum::http::{StatusCode, header};
+use bugsift::reports::{Format, ReadOptions};
+use bugsift::{Error, Report};
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
+use tokio::time::timeout;
+
+use super::refusal::Refusal;
+use super::{App, schema};
+
+/// The keys of a question that are not part of its report.
+const OPTION_KEYS: [&str; 3] = ["top", "explain", "threshold"];
+
+/// A body that claims to be JSON. It is parsed later, off the threads that serve connections.
+pub(super) struct JsonBody(Vec<u8>);
+
+impl FromRequest<Arc<App>> for JsonBody {
+    type Rejection = Refusal;
+
+    async fn from_request(request: Request, app: &Arc<App>) -> Result<Self, Refusal> {
+        let (limit, patience) = (app.settings.max_body_bytes, app.settings.timeout);
+        let (head, mut body) = request.into_parts();
+        let content_type = head.headers.get(header::CONTENT_TYPE).and_then(|it| it.to_str().ok());
+        let media_type = content_type.and_then(|it| it.split(';').next()).unwrap_or_default();
+        let refusal = if media_type.trim().eq_ignore_ascii_case("application/json") {
+            match timeout(patience, read(&mut body, limit)).await {
+                Ok(Ok(bytes)) => return Ok(Self(bytes)),
+                Ok(Err(refusal)) => refusal,
+                Err(_) => {
+                    let reason = format!("the body did not arrive within {patience:?}");
+                    return Err(Refusal::new(StatusCode::REQUEST_TIMEOUT, reason));
+                }
+            }
+        } else {
+            Refusal::new(
+                StatusCode::UNSUPPORTED_MEDIA_TYPE,
+                "send `Content-Type: application/json`",
+            )
+        };
+        // Closing with the body unread would reset the connection, and lose the client the reason.
+        if !head.headers.contains_key(header::EXPECT) {
+            let discard = async move { while let Some(Ok(_)) = next_piece(&mut body).await {} };
+            tokio::spawn(timeout(patience, discard));
+        }
+        Err(refusal)
+    }
+}
+
+impl JsonBody {
+    /// The report, as the command line would read it from a file.
+    pub(super) fn report(&self) -> Result<Report, Refusal> {
+        let Json(mut object) = Json::<Map<String, Value>>::from_bytes(&self.0)?;
+        // The reader takes more than the schema promises, such as a number for a title.
+        self.parse::<schema::Report>()?;
+        let is_blank =
+            |key| object.get(key).and_then(Value::as_str).is_none_or(|it| it.trim().is_empty());
+        if is_blank(Report::TITLE) && is_blank(Report::BODY) {
+            return Err(Error::input("the report is empty: it needs a `title` or a `body`").into());
+        }
+        object.retain(|key, _| !OPTION_KEYS.contains(&key.as_str()));
+        let json = serde_json::to_vec(&object).map_err(Error::other)?;
+        let report = ReadOptions::new().format(Format::Native).parse_one(json);
+        // Whatever the reader objects to, the client wrote it.
+        Ok(report.map_err(|error| Error::input(error.to_string()))?)
+    }
+
+    pub(super) fn parse<T: DeserializeOwned>(&self) -> Result<T, Refusal> {
+        Ok(Json::from_bytes(&self.0)?.0)
+    }
+}
+
+async fn read(body: &mut Body, limit: usize) -> Result<Vec<u8>, Refusal> {
+    let mut bytes = Vec::new();
+    // The hint is what remains of a declared length, so too large a body is refused unread.
+    while body.size_hint().lower().saturating_add(bytes.len() as u64) <= limit as u64 {
+        let Some(piece) = next_piece(body).await else { return Ok(bytes) };
+        let cut_short = |_| Refusal::new(StatusCode::BAD_REQUEST, "the body was cut short");
+        bytes.extend_from_slice(&piece.map_err(cut_short)?);
+    }
+    let reason = format!("the body is over the limit of {limit} bytes");
+    Err(Refusal::new(StatusCode::PAYLOAD_TOO_LARGE, reason))
+}
+
+async fn next_piece(body: &mut Body) -> Option<Result<Bytes, axum::Error>> {
+    let frame = poll_fn(|context| Pin::new(&mut *body).poll_frame(context)).await?;
+    Some(frame.map(|frame| frame.into_data().unwrap_or_default()))
+}
