@@ -24,7 +24,7 @@ pub struct Settings {
     /// The most new words that get a vector; the commonest do. The default is no limit.
     pub max_words: Option<usize>,
     /// The most different words counted at a time, which bounds the memory of the vocabulary pass.
-    /// Past it the rarer half is forgotten. The default is 4 million, which take about 250 MB.
+    /// Past it the rarer half is forgotten. The default is 4 million, which take a few hundred MB.
     pub counting_limit: usize,
     /// The passes over the text. The default follows its size: enough to see 30 million words, but
     /// from 5 to 30.

@@ -8,6 +8,7 @@ use std::f32::consts::{LN_2, LOG2_E};
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, i32x8};
 
+use super::memory::prefetch_item;
 use super::table::{Lanes, Row};
 
 /// Two words against four targets give one vector of scores, and their update fits the registers.
@@ -57,21 +58,21 @@ impl<'a> Tables<'a> {
 /// Moves the rows of `words` and `groups` down the gradient of their loss, and returns that loss
 /// spread over the lanes. Any row may be named more than once.
 ///
-/// All scores are taken first, and the rows then change group by group. `meanwhile` is called
-/// before each pass over them, to spread the caller's prefetches over the step.
+/// All scores are taken first, and the rows then change group by group. Each pass over the rows
+/// takes some from `coming` and prefetches them as it goes, where a burst would stall.
 #[inline(always)]
-pub(super) fn step<S: Simd>(
+pub(super) fn step<'a, S: Simd>(
     simd: S,
-    tables: Tables<'_>,
+    tables: Tables<'a>,
     words: [u32; 2],
     groups: &mut [Group],
     rate: f32,
-    mut meanwhile: impl FnMut(),
+    coming: &mut impl Iterator<Item = &'a Row>,
 ) -> f32x8<S> {
     let rows = [tables.input(words[0]), tables.input(words[1])];
     for group in groups.iter_mut() {
-        meanwhile();
-        group.scratch = score(simd, rows, tables.targets(group)).to_array();
+        let ahead = coming.next().unwrap_or(rows[0]);
+        group.scratch = score(simd, rows, tables.targets(group), ahead).to_array();
     }
 
     // In a loop of their own the sigmoids, each a long chain, overlap.
@@ -95,24 +96,25 @@ pub(super) fn step<S: Simd>(
     }
 
     for group in groups.iter_mut() {
-        meanwhile();
+        let ahead = [coming.next().unwrap_or(rows[0]), coming.next().unwrap_or(rows[0])];
         if words[0] == words[1] {
             // Of two writes to one row only the later stays, so it has to carry both changes.
             let [a, b, c, d, e, f, g, h] = group.scratch;
             group.scratch = [0.0, 0.0, 0.0, 0.0, a + e, b + f, c + g, d + h];
         }
-        update(simd, rows, tables.targets(group), &group.scratch);
+        update(simd, rows, tables.targets(group), &group.scratch, ahead);
     }
     loss * LN_2
 }
 
 /// The dot products of the first row with each target, then those of the second.
 #[inline(always)]
-fn score<S: Simd>(simd: S, rows: [&Row; 2], targets: [&Row; TARGETS]) -> f32x8<S> {
+fn score<S: Simd>(simd: S, rows: [&Row; 2], targets: [&Row; TARGETS], ahead: &Row) -> f32x8<S> {
     let mut sums = [[f32x8::splat(simd, 0.0); TARGETS]; 2];
     for column in 0..rows[0].len() {
         let first = f32x8::load_array(simd, rows[0][column].get());
         let second = f32x8::load_array(simd, rows[1][column].get());
+        prefetch_item(ahead, column);
         for (index, target) in targets.iter().enumerate() {
             let target = f32x8::load_array(simd, target[column].get());
             sums[0][index] = first.mul_add(target, sums[0][index]);
@@ -165,7 +167,13 @@ fn cubic<S: Simd>(x: f32x8<S>, [c0, c1, c2, c3]: [f32; 4]) -> f32x8<S> {
 
 /// Changes two input rows and four targets together, column by column, with no copy of either.
 #[inline(always)]
-fn update<S: Simd>(simd: S, rows: [&Row; 2], targets: [&Row; TARGETS], gradients: &Lanes) {
+fn update<S: Simd>(
+    simd: S,
+    rows: [&Row; 2],
+    targets: [&Row; TARGETS],
+    gradients: &Lanes,
+    ahead: [&Row; 2],
+) {
     let mut steps = [[f32x8::splat(simd, 0.0); 2]; TARGETS];
     for (index, step) in steps.iter_mut().enumerate() {
         step[0] = f32x8::splat(simd, gradients[index]);
@@ -174,6 +182,8 @@ fn update<S: Simd>(simd: S, rows: [&Row; 2], targets: [&Row; TARGETS], gradients
     for column in 0..rows[0].len() {
         let first = f32x8::load_array(simd, rows[0][column].get());
         let second = f32x8::load_array(simd, rows[1][column].get());
+        prefetch_item(ahead[0], column);
+        prefetch_item(ahead[1], column);
         let mut after = [first, second];
         for (target, step) in targets.iter().zip(&steps) {
             let output = f32x8::load_array(simd, target[column].get());

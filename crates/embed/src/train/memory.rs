@@ -15,6 +15,12 @@ pub(super) fn prefetch<T>(items: &[T]) {
     lines(items).for_each(fetch_line::<false>);
 }
 
+/// Asks for one of `items` to be brought into the cache.
+#[inline(always)]
+pub(super) fn prefetch_item<T>(items: &[T], index: usize) {
+    fetch_line::<false>(items.as_ptr().wrapping_add(index).cast());
+}
+
 /// Asks for `items` to be brought into this core's cache and taken out of the others'.
 #[inline(always)]
 pub(super) fn prefetch_to_write<T>(items: &[T]) {

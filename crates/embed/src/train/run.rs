@@ -24,6 +24,8 @@ use crate::{Error, Model, Result, Training};
 const SHARD_WORDS: RangeInclusive<u64> = 12_000..=48_000;
 /// The words of all shards together, where the bounds on one shard allow.
 const ROUND_WORDS: u64 = 192_000;
+/// A lone worker's copies are cheap, so its shard is sized for the cache: words times dimension.
+const LONE_SHARD_NUMBERS: u64 = 4_800_000;
 /// Shards shrink, and then workers are left out, until an epoch has this many rounds.
 const LEAST_ROUNDS: u64 = 8;
 const LEAST_POOL_WORDS: usize = 1 << 21;
@@ -39,8 +41,9 @@ pub(super) fn useful_workers(wanted: usize, corpus: &Corpus) -> usize {
     most.clamp(1, wanted as u64) as usize
 }
 
-fn shard_words(workers: usize, corpus: &Corpus) -> usize {
-    let round_words = ROUND_WORDS.min(corpus.stream.len() / LEAST_ROUNDS);
+fn shard_words(workers: usize, dimension: usize, corpus: &Corpus) -> usize {
+    let wanted = if workers == 1 { LONE_SHARD_NUMBERS / dimension as u64 } else { ROUND_WORDS };
+    let round_words = wanted.min(corpus.stream.len() / LEAST_ROUNDS);
     (round_words / workers as u64).clamp(*SHARD_WORDS.start(), *SHARD_WORDS.end()) as usize
 }
 
@@ -89,7 +92,7 @@ impl Run {
         let mut random = generator(&[settings.seed, epoch as u64]);
         let mut blocks: Vec<usize> = (0..self.corpus.stream.blocks()).collect();
         blocks.shuffle(&mut random);
-        let shard_words = shard_words(team, &self.corpus);
+        let shard_words = shard_words(team, settings.dimension, &self.corpus);
         let blocks_a_pool = LEAST_POOL_WORDS.max(8 * team * shard_words) / BLOCK;
         let blocks_a_pool = blocks.len().div_ceil(blocks.len().div_ceil(blocks_a_pool));
 

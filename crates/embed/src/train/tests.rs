@@ -135,7 +135,7 @@ proptest! {
         let expected = plain_step(&before, words, &groups, 0.05, MOST_GRADIENT.into());
         for level in levels() {
             let (after, loss) = with_tables(&before, |tables| dispatch!(level, simd => {
-                kernel::step(simd, tables, words, &mut groups.clone(), 0.05, || ()).reduce_sum()
+                kernel::step(simd, tables, words, &mut groups.clone(), 0.05, &mut std::iter::empty()).reduce_sum()
             }));
             for (found, expected) in numbers(&after).zip(numbers(&expected)) {
                 assert_abs_diff_eq!(found, expected, epsilon = 3e-4);

@@ -61,13 +61,16 @@ impl Slider {
         mut noise: &[u32],
     ) -> Loss {
         let mut steps = vec![Step::default(); self.parts()];
-        let mut loss = Loss::default();
+        let (mut loss, mut coming) = (Loss::default(), Vec::new());
         for Piece { centres, reach } in pieces {
             let (mut sum, mut pairs) = (f32x8::splat(simd, 0.0), 0.0);
             for first in centres.clone().step_by(2) {
                 let last = (first + 1).min(centres.end - 1);
                 let mut start = reach.start.max(first.saturating_sub(self.window));
                 let end = reach.end.min(last + self.window + 1);
+                // The two words that the step after next adds to the window.
+                let mut entering =
+                    text.get(last + self.window + 3..last + self.window + 5).unwrap_or_default();
                 for step in &mut steps[..(end - start).div_ceil(MOST_CONTEXTS)] {
                     let contexts = start..end.min(start + MOST_CONTEXTS);
                     start = contexts.end;
@@ -76,25 +79,20 @@ impl Slider {
                     (drawn, noise) = noise.split_at(step.draws);
                     step.aim(&text[contexts], drawn);
 
-                    let coming = noise.get(NOISE_AHEAD..NOISE_AHEAD + drawn.len());
-                    let mut coming =
-                        coming.unwrap_or_default().iter().map(|&slot| tables.output(slot));
-                    let words = [text[first], text[last]];
-                    sum += kernel::step(
-                        simd,
-                        tables,
-                        words,
-                        &mut step.groups,
-                        self.rate,
-                        #[inline(always)]
-                        || prefetch(coming.next().unwrap_or_default()),
-                    );
+                    coming.clear();
+                    for &slot in
+                        noise.get(NOISE_AHEAD..NOISE_AHEAD + drawn.len()).unwrap_or_default()
+                    {
+                        coming.push(tables.output(slot));
+                    }
+                    for &slot in std::mem::take(&mut entering) {
+                        coming.extend([tables.input(slot), tables.output(slot)]);
+                    }
+                    let (words, mut coming) = ([text[first], text[last]], coming.iter().copied());
+                    sum +=
+                        kernel::step(simd, tables, words, &mut step.groups, self.rate, &mut coming);
                     coming.for_each(prefetch);
                     pairs += step.pairs;
-                }
-                for &slot in text.iter().skip(last + self.window + 3).take(2) {
-                    prefetch(tables.input(slot));
-                    prefetch(tables.output(slot));
                 }
             }
             loss += Loss { sum: sum.reduce_sum().into(), pairs: pairs.into() };
