@@ -11,13 +11,13 @@ use std::path::PathBuf;
 use anyhow::Result;
 use bugsift_core::{Query, Report};
 use bugsift_eval::{Case, Experiment, Metric, Task};
-use bugsift_locate::{Benchmark, Filter, method};
+use bugsift_locate::{Benchmark, Embedding, ExpandedTerms, Filter, WordView, method};
 use bugsift_repo::Repository;
 use clap::Parser;
 
 use crate::vectors::Text;
 
-const METHODS: [&str; 7] = ["vsm", "lsi", "pmi", "ngd", "bm25", "similar-terms", "related-terms"];
+const BASELINES: [&str; 5] = ["vsm", "lsi", "pmi", "ngd", "bm25"];
 
 #[derive(Parser)]
 struct Options {
@@ -25,11 +25,11 @@ struct Options {
     set: PathBuf,
     /// A clone of their repository.
     clone: PathBuf,
-    /// More files of reports to train on. A query sees only those of earlier years.
+    /// For `--readings`, more files of reports to train on. A query sees only those of earlier years.
     more: Vec<PathBuf>,
-    /// Prints only the study's own comparison.
+    /// Tries the other readings, in place of the study's own comparison.
     #[arg(long)]
-    no_readings: bool,
+    readings: bool,
 }
 
 /// Cases that are made once and asked many times.
@@ -65,7 +65,7 @@ impl Task for Cases {
     }
 }
 
-fn compare(task: &Cases) -> Result<()> {
+fn compare(task: &Cases, embedding: &Embedding) -> Result<()> {
     let words = task.mean(|_, text| text.split_whitespace().count());
     let terms = task.mean(|case, text| case.snapshot.analyzer().terms(text).len());
     println!("## Query: {} ({words:.1} words, {terms:.1} terms on average)\n", task.name);
@@ -74,8 +74,13 @@ fn compare(task: &Cases) -> Result<()> {
     let metrics = [at(3), at(10)].concat().into_iter().chain([Metric::Map]);
     // The files never change, so LSI is fitted once.
     let mut experiment = Experiment::new(task).metrics(metrics).refit_every(NonZeroUsize::MAX);
-    for name in METHODS {
+    for name in BASELINES {
         experiment = experiment.boxed_system(name, method(name, &[])?);
+    }
+    for (name, view) in [("similar-terms", WordView::Similar), ("related-terms", WordView::Related)]
+    {
+        let terms = ExpandedTerms { embedding: embedding.clone(), ..ExpandedTerms::new(view) };
+        experiment = experiment.system(name, terms);
     }
     println!("{}", experiment.run()?.table().to_markdown());
     Ok(())
@@ -89,9 +94,10 @@ fn main() -> Result<()> {
     let whole =
         Cases { name: "title and body", cases: benchmark.cases().collect::<Result<_, _>>()? };
     let tasks = [whole.titles(), whole];
-    tasks.iter().try_for_each(compare)?;
-    if options.no_readings {
-        return Ok(());
+    if !options.readings {
+        // Clones share their vectors, so these are trained once.
+        let embedding = Embedding::default();
+        return tasks.iter().try_for_each(|task| compare(task, &embedding));
     }
 
     let mut texts = vec![("reports", Text::past(false)), ("reports, commits", Text::past(true))];
