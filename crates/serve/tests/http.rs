@@ -115,7 +115,7 @@ fn a_write_is_searchable_at_once_and_outlives_the_server() {
         (201, json!({"id": "7", "written": "added"}))
     );
     assert_eq!(
-        put(json!({"id": "7", "title": "Blurry icons"})),
+        put(json!({"id": 7.0, "title": "Blurry icons"})),
         (200, json!({"id": "7", "written": "replaced"}))
     );
     assert_eq!(nearest()["results"][0]["title"], "Blurry icons");
@@ -157,6 +157,7 @@ fn bad_requests_get_a_reason() {
         ("POST /v1/duplicates", &long, 413, "100 bytes"),
         ("POST /v1/reports", r#"{"title": "a"}"#, 422, "no id"),
         ("POST /v1/reports", r#"{"id": 1, "title": "a", "created": "soon"}"#, 422, "not a date"),
+        ("POST /v1/reports", r#"{"id": 1.5e18, "title": "a"}"#, 422, "lost digits"),
         ("POST /v1/locate", r#"{"title": "a"}"#, 404, "--repo"),
         ("GET /v1/words/a?top=0", "", 400, "1 to 100"),
         ("GET /v1/reports/%FF", "", 400, "UTF-8"),

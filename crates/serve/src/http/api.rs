@@ -11,6 +11,7 @@ use axum::{Json, Router};
 use bugsift::Error;
 use bugsift::dedup::{Search, Written};
 use serde::Serialize;
+use serde::de::IgnoredAny;
 use utoipa::OpenApi;
 use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityRequirement, SecurityScheme};
 use utoipa::openapi::{self, Content, Ref, ResponseBuilder};
@@ -44,7 +45,7 @@ pub(super) fn routes() -> Router<Arc<App>> {
     responses((status = 200, description = "As `bugsift duplicates --json`", body = schema::Found)))]
 async fn duplicates(ticket: Ticket, body: JsonBody) -> Answer {
     let answer = ticket.run(Lane::Reports, move |service| {
-        let schema::DuplicatesOptions { top, threshold, explain } = body.parse()?;
+        let (schema::DuplicatesOptions { top, threshold, explain }, report) = body.parse()?;
         if threshold.is_some_and(|threshold| !(0.0..=1.0).contains(&threshold)) {
             return Err(Error::parameter("threshold", "it is not from 0 to 1").into());
         }
@@ -54,7 +55,7 @@ async fn duplicates(ticket: Ticket, body: JsonBody) -> Answer {
             explain: explain.unwrap_or_default(),
             ..Search::default()
         };
-        json(service.finder()?.search(&body.report()?, &search)?)
+        json(service.finder()?.search(&report, &search)?)
     });
     answer.await
 }
@@ -69,9 +70,9 @@ async fn locate(ticket: Ticket, body: JsonBody) -> Answer {
             let reason = "the service was started without a repository (--repo)";
             return Err(Refusal::new(StatusCode::NOT_FOUND, reason));
         }
-        let schema::LocateOptions { top, explain } = body.parse()?;
+        let (schema::LocateOptions { top, explain }, report) = body.parse()?;
         let top = checked_top(top)?.unwrap_or(USUAL_TOP);
-        json(service.locate(&body.report()?, top, explain.unwrap_or_default())?)
+        json(service.locate(&report, top, explain.unwrap_or_default())?)
     });
     answer.await
 }
@@ -83,7 +84,7 @@ async fn locate(ticket: Ticket, body: JsonBody) -> Answer {
     (status = 507, description = "The disk is full; nothing changed", body = Refusal)))]
 async fn put_report(ticket: Ticket, body: JsonBody) -> Answer {
     let answer = ticket.run(Lane::Writes, move |service| {
-        let report = body.report()?;
+        let (IgnoredAny, report) = body.parse()?;
         let written = service.finder()?.put(&report)?;
         let status = if written == Written::Added { StatusCode::CREATED } else { StatusCode::OK };
         Ok((status, Json(schema::Stored { id: report.id, written })).into_response())

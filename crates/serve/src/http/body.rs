@@ -19,6 +19,7 @@ use super::{App, schema};
 
 /// The keys of a question that are not part of its report.
 const OPTION_KEYS: [&str; 3] = ["top", "explain", "threshold"];
+const INTEGER_KEYS: [&str; 4] = ["id", "duplicate_of", "score", "top"];
 
 /// A body that claims to be JSON. It is parsed later, off the threads that serve connections.
 pub(super) struct JsonBody(Vec<u8>);
@@ -56,26 +57,46 @@ impl FromRequest<Arc<App>> for JsonBody {
 }
 
 impl JsonBody {
-    /// The report, as the command line would read it from a file.
-    pub(super) fn report(&self) -> Result<Report, Refusal> {
+    /// The options, and the report as the command line would read it from a file.
+    pub(super) fn parse<Options: DeserializeOwned>(&self) -> Result<(Options, Report), Refusal> {
         let Json(mut object) = Json::<Map<String, Value>>::from_bytes(&self.0)?;
+        restore_integers(&mut object)?;
+        let options = OPTION_KEYS.iter().filter_map(|&key| object.remove_entry(key)).collect();
+        let Json(options) = Json::from_bytes(&to_json(&options)?)?;
+
+        let json = to_json(&object)?;
         // The reader takes more than the schema promises, such as a number for a title.
-        self.parse::<schema::Report>()?;
+        let _ = Json::<schema::Report>::from_bytes(&json)?;
         let is_blank =
             |key| object.get(key).and_then(Value::as_str).is_none_or(|it| it.trim().is_empty());
         if is_blank(Report::TITLE) && is_blank(Report::BODY) {
             return Err(Error::input("the report is empty: it needs a `title` or a `body`").into());
         }
-        object.retain(|key, _| !OPTION_KEYS.contains(&key.as_str()));
-        let json = serde_json::to_vec(&object).map_err(Error::other)?;
-        let report = ReadOptions::new().format(Format::Native).parse_one(json);
         // Whatever the reader objects to, the client wrote it.
-        Ok(report.map_err(|error| Error::input(error.to_string()))?)
+        let report = ReadOptions::new().format(Format::Native).parse_one(json);
+        Ok((options, report.map_err(|error| Error::input(error.to_string()))?))
     }
+}
 
-    pub(super) fn parse<T: DeserializeOwned>(&self) -> Result<T, Refusal> {
-        Ok(Json::from_bytes(&self.0)?.0)
+/// JSON Schema counts `12.0` as an integer, and pandas writes ids so, but serde does not take it.
+fn restore_integers(object: &mut Map<String, Value>) -> Result<(), Error> {
+    let floats = object
+        .iter_mut()
+        .filter(|(key, value)| value.is_f64() && INTEGER_KEYS.contains(&key.as_str()));
+    for (key, value) in floats {
+        let Some(whole) = value.as_f64().filter(|number| number.fract() == 0.0) else { continue };
+        if whole.abs() >= 2f64.powi(f64::MANTISSA_DIGITS as i32) {
+            return Err(Error::input(format!(
+                "`{key}` has lost digits as {value}; write it without a point"
+            )));
+        }
+        *value = (whole as i64).into();
     }
+    Ok(())
+}
+
+fn to_json(object: &Map<String, Value>) -> Result<Vec<u8>, Error> {
+    serde_json::to_vec(object).map_err(Error::other)
 }
 
 async fn read(body: &mut Body, limit: usize) -> Result<Vec<u8>, Refusal> {

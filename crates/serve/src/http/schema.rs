@@ -129,8 +129,10 @@ struct Duplicate {
     /// The chance that a triager would mark the question a duplicate of it.
     #[schema(minimum = 0, maximum = 1)]
     probability: f32,
-    /// Whether the probability reaches the threshold.
+    /// Whether it reaches the threshold, or by default is a near copy.
     likely: bool,
+    /// Whether one of its reports has nearly the same words as the question.
+    near_copy: bool,
     /// The words that matched, weightiest first.
     words: Vec<String>,
     /// How many reports the bucket has.
