@@ -1,0 +1,146 @@
+"""Loads bugsift and the baseline in turn, and prints a line of JSON for each run.
+
+Build first, with `cargo build --release -p bugsift-cli -p bench-serve`. Both services
+hold all but the newest reports of the set, and are asked about those.
+"""
+
+import argparse
+import gzip
+import json
+import os
+import random
+import shutil
+import socket
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import baseline
+from harness import Bugsift, Json
+
+HERE = Path(__file__).resolve().parent
+RELEASE = HERE.parents[1] / "target" / "release"
+HELD_OUT = 2000
+CONNECTIONS = 16
+RATE = 200
+WRITE_EVERY = 10
+
+
+def prepare(bugsift: Bugsift, reports_file: Path) -> None:
+    """Make both indexes and the files of requests."""
+    with gzip.open(reports_file, "rt") as lines:
+        reports = [json.loads(line) for line in lines]
+    known, new = reports[:-HELD_OUT], reports[-HELD_OUT:]
+    bugsift.store("store", known)
+    baseline.build(bugsift.folder / "store.jsonl", bugsift.folder / "baseline.pickle")
+
+    def question(report: Json) -> str:
+        asked = {"title": report["title"], "body": report.get("body", ""), "top": 10}
+        return f"/v1/duplicates {json.dumps(asked)}\n"
+
+    # Shuffled, so that a run that gets through fewer has a fair sample of the sizes.
+    shuffled = random.Random(1).sample(new, len(new))
+    (bugsift.folder / "questions").write_text("".join(map(question, shuffled)))
+    mixed = (
+        question(report)
+        if number % WRITE_EVERY
+        else f"/v1/reports {json.dumps(report)}\n"
+        for number, report in enumerate(new)
+    )
+    (bugsift.folder / "mixed").write_text("".join(mixed))
+
+
+@contextmanager
+def baseline_service(folder: Path) -> Iterator[int]:
+    """The port of the baseline, with a worker for each core."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port: int = probe.getsockname()[1]
+    workers = os.cpu_count() or 1
+    command = [sys.executable, "-m", "uvicorn", "--factory", "baseline:service"]
+    command += ["--port", str(port), "--workers", str(workers), "--no-access-log"]
+    env = os.environ | {
+        "BASELINE_INDEX": str(folder / "baseline.pickle"),
+        "OPENBLAS_NUM_THREADS": "1",
+    }
+    with subprocess.Popen(
+        command, cwd=HERE, env=env, stderr=subprocess.PIPE
+    ) as process:
+        try:
+            started = (
+                line for line in process.stderr or [] if b"startup complete" in line
+            )
+            for _ in range(workers):
+                next(started)
+            time.sleep(0.5)
+            yield port
+        finally:
+            process.terminate()
+
+
+def load(driver: Path, port: int, requests: Path, seconds: int, *rate: int) -> Json:
+    command = [driver, port, requests, CONNECTIONS, seconds, *rate]
+    began = time.perf_counter()
+    printed = subprocess.check_output([str(part) for part in command], text=True)
+    elapsed = time.perf_counter() - began
+    answers = [line.split() for line in printed.splitlines()]
+    if failed := [answer for answer in answers if not answer[1].startswith("2")]:
+        raise SystemExit(f"{len(failed)} requests failed, such as {failed[0]}")
+    figures = {"requests": len(answers), "per_s": round(len(answers) / elapsed)}
+    writes = [float(ms) for path, _, ms in answers if path == "/v1/reports"]
+    of_writes = {"writes": latencies(writes)} if writes else {}
+    return figures | latencies([float(answer[2]) for answer in answers]) | of_writes
+
+
+def latencies(times: list[float]) -> Json:
+    cuts = statistics.quantiles(times, n=100, method="inclusive")
+    return {
+        "p50_ms": round(cuts[49], 2),
+        "p99_ms": round(cuts[98], 2),
+        "max_ms": max(times),
+    }
+
+
+def compare(bugsift: Bugsift, driver: Path, seconds: int) -> None:
+    def measure(name: str, port: int, requests: str, *rate: int) -> Json:
+        load(driver, port, bugsift.folder / "questions", 1)
+        figures = load(driver, port, bugsift.folder / requests, seconds, *rate)
+        print(json.dumps({"run": name} | figures), flush=True)
+        return figures
+
+    with baseline_service(bugsift.folder) as port:
+        theirs = measure("baseline, saturated", port, "questions")
+    shutil.copytree(bugsift.folder / "store", bugsift.folder / "written")
+    try:
+        with bugsift.serve("--store", "written") as server:
+            ours = measure("bugsift, saturated", server.port, "questions")
+            measure(f"bugsift, {RATE}/s with writes", server.port, "mixed", RATE)
+    finally:
+        shutil.rmtree(bugsift.folder / "written")
+    print(json.dumps({"throughput_ratio": round(ours["per_s"] / theirs["per_s"], 1)}))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("reports", type=Path, help="a .jsonl.gz file, oldest first")
+    parser.add_argument("--binary", type=Path, default=RELEASE / "bugsift")
+    parser.add_argument("--driver", type=Path, default=RELEASE / "bench-serve")
+    parser.add_argument("--seconds", type=int, default=10, help="of each run")
+    parser.add_argument("--keep", type=Path, help="a folder to keep the indexes in")
+    flags = parser.parse_args()
+    with tempfile.TemporaryDirectory() as temporary:
+        bugsift = Bugsift(
+            flags.binary.resolve(), (flags.keep or Path(temporary)).resolve()
+        )
+        if not (bugsift.folder / "mixed").exists():
+            bugsift.folder.mkdir(parents=True, exist_ok=True)
+            prepare(bugsift, flags.reports)
+        compare(bugsift, flags.driver, flags.seconds)
+
+
+if __name__ == "__main__":
+    main()
