@@ -104,22 +104,32 @@ async function findFiles(report, signal) {
 }
 
 function fileItem({ path, score, functions, reasons = [] }) {
-  const nameStart = path.lastIndexOf("/") + 1;
-  const places = functions.map(({ name, line }) => `${name}:${line}`).join(", ");
+  const fileName = path.split("/").at(-1);
+  // A class that the file is named after need not be repeated for each of its methods.
+  const ownClass = `${fileName.split(".")[0]}.`;
+  const short = (name) => (name.startsWith(ownClass) ? name.slice(ownClass.length) : name);
+  const places = functions.map(({ name, line }) => `${short(name)}:${line}`).join(", ");
+  const folders = path.split("/").slice(0, -1).flatMap((folder) => [`${folder}/`, element("wbr", "")]);
   return item(
     element("span", "figure", percent(score)),
-    element("div", "name", path.slice(nameStart)),
-    nameStart > 0 && element("p", "detail", path.slice(0, nameStart)),
+    element("div", "name", fileName),
+    folders.length && element("p", "detail", ...folders),
     places && element("p", "detail", element("code", "", places)),
-    element("ul", "detail", ...reasons.slice(0, REASONS_SHOWN).map(({ reason }) => element("li", "", reason))),
+    element("ul", "detail", ...reasons.slice(0, REASONS_SHOWN).map(reasonItem)),
   );
+}
+
+/** Reasons quote names between backticks. */
+function reasonItem({ reason }) {
+  const parts = reason.split(/`([^`]+)`/).map((part, index) => (index % 2 ? element("code", "", part) : part));
+  return element("li", "", ...parts);
 }
 
 /** Looks up the words last typed, in the field that is being edited. */
 async function findWords({ title, body }, signal) {
   const text = document.activeElement === byId("body") ? `${title} ${body}` : `${body} ${title}`;
   const typed = text.slice(-500).toLowerCase().match(/\p{L}[\p{L}\p{N}]+/gu) ?? [];
-  const words = [...new Set(typed)].slice(-WORDS_LOOKED_UP);
+  const words = [...new Set(typed.reverse())].slice(0, WORDS_LOOKED_UP).reverse();
   const lookUp = async (word) => [word, (await ask(wordPath(word), null, signal)).results];
   const known = (await Promise.all(words.map(lookUp))).filter(([, results]) => results.length);
   const items = known.slice(-WORDS_SHOWN).map(([word, results]) =>
