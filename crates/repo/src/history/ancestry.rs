@@ -37,7 +37,7 @@ impl Ancestry {
 impl History {
     /// `tip` and its ancestors, without those committed at or after `before`.
     ///
-    /// The renames of the commits left out still count, since they explain the names in `tip`'s tree.
+    /// Nothing of those is used, so a file that one of them renamed keeps its earlier name.
     pub fn ancestry(&self, tip: Id, before: Option<Timestamp>) -> Result<Ancestry> {
         let tip = self
             .find(tip)
@@ -51,13 +51,11 @@ impl History {
         let mut ancestry = Ancestry::default();
         for &number in whole(&self.by_sequence).iter().filter(|&&number| reached[number as usize]) {
             let row = &rows[number as usize];
-            let start = ancestry.files.len();
-            let changes = &changes[row.changes[0] as usize..row.changes[1] as usize];
-            ancestry.files.extend(changes.iter().map(|&change| names.follow(change)));
             if is_early(row) {
+                let start = ancestry.files.len();
+                let changes = &changes[row.changes[0] as usize..row.changes[1] as usize];
+                ancestry.files.extend(changes.iter().map(|&change| names.follow(change)));
                 ancestry.commits.push((number, [start as u32, ancestry.files.len() as u32]));
-            } else {
-                ancestry.files.truncate(start);
             }
         }
         for file in &mut ancestry.files {

@@ -72,7 +72,7 @@ fn ancestry_uses_the_names_at_its_tip_and_nothing_later() {
     let history = scratch.history();
     let expected = ["reuse the name: a", "merge: ", "edit on a branch: b", "rename: b", "add: b"];
     assert_eq!(ancestry(&history, tip, None), expected);
-    assert_eq!(ancestry(&history, tip, Some(START + HOUR)), ["add: b"]);
+    assert_eq!(ancestry(&history, tip, Some(START + HOUR)), ["add: a"]);
     assert_eq!(ancestry(&history, side, None), ["edit on a branch: a", "add: a"]);
     assert!(history.find(merge).unwrap().is_merge());
 
