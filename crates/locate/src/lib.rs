@@ -25,6 +25,7 @@ mod benchmark;
 mod catalog;
 mod checkpoints;
 mod clues;
+mod lexicon;
 mod locator;
 mod methods;
 mod mining;

@@ -95,16 +95,21 @@ impl Embedding {
         let trainer = Trainer::new(settings)
             .analyzer(Pipeline::lemmas())
             .progress(project.sources.progress.clone());
-        use bugsift_embed::Error::{EmptyCorpus, NoContexts, TooFewWords};
-        match trainer.train(texts) {
-            Ok(model) => {
-                // They can be trained again, so a cache that cannot be written costs only time.
-                let _ = path.map(|path| model.save(path));
-                Ok(Some(model))
-            }
-            Err(EmptyCorpus { .. } | NoContexts { .. } | TooFewWords { .. }) => Ok(None),
-            Err(error) => Err(error.into()),
+        let model = unless_too_little(trainer.train(texts))?;
+        if let (Some(model), Some(folder), Some(path)) = (&model, &project.folder, path) {
+            // They can be trained again, so a cache that cannot be written costs only time.
+            let _ = crate::project::create_private_folder(folder).map(|()| model.save(path));
         }
+        Ok(model)
+    }
+}
+
+/// A young repository has too little text to train on, which is no error.
+pub(crate) fn unless_too_little(trained: bugsift_embed::Result<Model>) -> Result<Option<Model>> {
+    use bugsift_embed::Error::{EmptyCorpus, NoContexts, TooFewWords};
+    match trained {
+        Err(EmptyCorpus { .. } | NoContexts { .. } | TooFewWords { .. }) => Ok(None),
+        trained => Ok(Some(trained?)),
     }
 }
 

@@ -7,6 +7,7 @@ use bugsift_core::{Explanation, Hit, Query, Ranking, Result, Retriever, Signal};
 use bugsift_index::{Method, Parameters, Snapshot};
 use bugsift_rank::learn::{Input, Model, Readings, Table, Transform};
 
+use crate::lexicon::Lexicon;
 use crate::signals::Inquiry;
 use crate::training::Memory;
 use crate::{Family, Role, Scene};
@@ -29,6 +30,7 @@ static SHIPPED: LazyLock<Arc<Model>> = LazyLock::new(|| {
 #[derive(Clone)]
 pub struct Ranker {
     pub(crate) model: Arc<Model>,
+    pub(crate) lexicon: Option<Lexicon>,
     families: Vec<Family>,
     signals: Vec<(Arc<dyn Signal>, f32)>,
     /// Present if it adapts to each query's past.
@@ -40,6 +42,7 @@ impl Default for Ranker {
     fn default() -> Self {
         Self {
             model: Arc::clone(&SHIPPED),
+            lexicon: None,
             families: Family::ALL.into(),
             signals: Vec::new(),
             memory: None,
@@ -88,6 +91,23 @@ impl Ranker {
         self.families.iter().flat_map(|family| family.inputs()).chain(added).collect()
     }
 
+    /// It with what training learned, in which the added signals already have their weights.
+    pub(crate) fn taught(&self, model: Arc<Model>, lexicon: Option<Lexicon>) -> Self {
+        let signals = self.signals.iter().map(|(signal, _)| (Arc::clone(signal), 0.0)).collect();
+        Self { model, lexicon, signals, memory: None, ..self.clone() }
+    }
+
+    pub(crate) fn uses(&self, family: Family) -> bool {
+        self.families.contains(&family)
+    }
+
+    fn lexicon_for(&self, scene: &Scene) -> Result<Option<Lexicon>> {
+        match &self.memory {
+            Some(memory) if self.uses(Family::Words) => Lexicon::settled(scene, &memory.lexicons),
+            _ => Ok(self.lexicon.clone()),
+        }
+    }
+
     /// Its model with the weights of the added signals.
     pub(crate) fn base_model(&self) -> Arc<Model> {
         if self.signals.is_empty() {
@@ -97,7 +117,8 @@ impl Ranker {
     }
 
     pub(crate) fn read<'a>(&'a self, scene: &Scene, query: &'a Query) -> Result<Assessment<'a>> {
-        let inquiry = Inquiry::new(scene, query);
+        let inquiry = Inquiry::new(scene, query, self.lexicon_for(scene)?);
+        inquiry.read_all(&self.families)?;
         let mut readings = Readings::new(self.signals.iter().map(|(signal, _)| &**signal), query)?;
         let revision = scene.revision();
         let mut files = inquiry.leaders(inquiry.suspicion()?, GUESSED.0, GUESSED.1);
@@ -181,9 +202,8 @@ impl Method for Ranker {
             None => self.base_model(),
         };
         // Indexing belongs to this step, not to the time of a query.
-        scene.revision().code()?;
-        scene.commits()?;
-        scene.fixes()?;
+        scene.prepare()?;
+        self.lexicon_for(&scene)?;
         Ok(Box::new(Fitted { ranker: self.clone(), scene, model }))
     }
 

@@ -8,7 +8,7 @@ use bugsift_repo::{File, Id, Resolver, Tree};
 
 use crate::catalog::{Code, lock};
 use crate::project::Project;
-use crate::role::Role;
+use crate::role::{Role, folder_and_name};
 
 /// Files are addressed by their position, which is the same in the tree and in the snapshot.
 pub(crate) struct Revision {
@@ -43,17 +43,23 @@ impl Revision {
                 .into_iter()
                 .flat_map(|last| last.tree.files.iter().zip(&last.roles));
             let (mut previous, mut new) = (previous.peekable(), lock(&unparsed));
-            let role_of = |file: &File| {
+            let mut last_folder = ("", None);
+            let role_of = |at: usize| {
+                let file = &tree.files[at];
                 while previous.next_if(|(old, _)| old.path < file.path).is_some() {}
                 let same =
                     previous.next_if(|(old, _)| old.path == file.path && old.key == file.key);
                 same.map(|(_, role)| *role).unwrap_or_else(|| {
-                    let role = Role::of(&file.path);
+                    let folder = folder_and_name(&file.path).0;
+                    if folder != last_folder.0 {
+                        last_folder = (folder, Role::of_folders(folder));
+                    }
+                    let role = Role::within(last_folder.1, &file.path);
                     new.push((file.clone(), role));
                     role
                 })
             };
-            let roles = tree.files.iter().map(role_of).collect();
+            let roles = (0..tree.files.len()).map(role_of).collect();
             let (project, unparsed, (code, resolver)) =
                 (Arc::clone(project), Arc::clone(&unparsed), Default::default());
             revisions.push(Arc::new(Self {

@@ -1,13 +1,14 @@
 //! What a file is for, judged by its path alone.
 
-/// Extensions of program text, in any language.
+/// Extensions of program text, in any language, sorted.
 const SOURCE: &[&str] = &[
-    "adb", "ads", "aj", "asm", "bash", "c", "cc", "cjs", "clj", "cljc", "cljs", "coffee", "cpp",
-    "cr", "cs", "cts", "cu", "cuh", "cxx", "d", "dart", "el", "elm", "erl", "ex", "exs", "f",
-    "f90", "fs", "gd", "go", "groovy", "h", "hh", "hpp", "hrl", "hs", "hxx", "inl", "ipp", "java",
-    "jl", "js", "jsx", "kt", "lisp", "lua", "m", "mjs", "ml", "mli", "mm", "mts", "nim", "pas",
-    "php", "pl", "pm", "ps1", "pxd", "py", "pyi", "pyx", "r", "rb", "rkt", "rs", "scala", "scm",
-    "sh", "sol", "sv", "svelte", "swift", "tcl", "ts", "tsx", "v", "vb", "vim", "vue", "zig",
+    "F90", "R", "adb", "ads", "aj", "asm", "bash", "c", "cc", "cjs", "clj", "cljc", "cljs",
+    "coffee", "cpp", "cr", "cs", "cts", "cu", "cuh", "cxx", "d", "dart", "el", "elm", "erl", "ex",
+    "exs", "f", "f90", "fs", "gd", "go", "groovy", "h", "hh", "hpp", "hrl", "hs", "hxx", "inl",
+    "ipp", "java", "jl", "js", "jsx", "kt", "lisp", "lua", "m", "mjs", "ml", "mli", "mm", "mts",
+    "nim", "pas", "php", "pl", "pm", "ps1", "pxd", "py", "pyi", "pyx", "r", "rb", "rkt", "rs",
+    "scala", "scm", "sh", "sol", "sv", "svelte", "swift", "tcl", "ts", "tsx", "v", "vb", "vim",
+    "vue", "zig",
 ];
 const PROSE: &[&str] =
     &["adoc", "asciidoc", "markdown", "md", "mdx", "po", "pot", "rst", "tex", "txt"];
@@ -72,11 +73,21 @@ pub enum Role {
 impl Role {
     /// The role of the file at `path`, which has `/` between its folders.
     pub fn of(path: &str) -> Self {
-        let (folders, name) = folder_and_name(path);
-        let of_folder = folders.split('/').scan("", |parent, folder| {
+        Self::within(Self::of_folders(folder_and_name(path).0), path)
+    }
+
+    /// The role of everything in a folder, if its path decides that.
+    pub(crate) fn of_folders(folders: &str) -> Option<Self> {
+        let roles = folders.split('/').scan("", |parent, folder| {
             Some(Self::of_folder(std::mem::replace(parent, folder), folder))
         });
-        match of_folder.flatten().next() {
+        roles.flatten().next()
+    }
+
+    /// [`of`](Self::of), given [`of_folders`](Self::of_folders) for the file's folder.
+    pub(crate) fn within(of_folders: Option<Self>, path: &str) -> Self {
+        let name = folder_and_name(path).1;
+        match of_folders {
             Some(role) => role,
             None if is_among(extension(name), PROSE) && name != "CMakeLists.txt" => {
                 Self::Documentation
@@ -114,7 +125,7 @@ impl Role {
 
 /// Whether the file holds program text, whatever its role.
 pub(crate) fn is_source(path: &str) -> bool {
-    is_among(extension(folder_and_name(path).1), SOURCE)
+    SOURCE.binary_search(&extension(path)).is_ok()
 }
 
 /// Whether a folder above the file may hold tests.
@@ -159,8 +170,8 @@ pub(crate) fn stem(path: &str) -> &str {
     name.split('.').find(|part| !part.is_empty()).unwrap_or(name)
 }
 
-pub(crate) fn extension(name: &str) -> &str {
-    name.rsplit_once('.').map_or("", |(_, extension)| extension)
+pub(crate) fn extension(path: &str) -> &str {
+    path.rfind(['.', '/']).and_then(|at| path[at..].strip_prefix('.')).unwrap_or("")
 }
 
 fn is_among(word: &str, words: &[&str]) -> bool {
@@ -187,6 +198,7 @@ mod tests {
             ("static/vendor/widget.js", Role::Borrowed),
             ("templates/base.html", Role::Other),
         ];
+        assert!(SOURCE.is_sorted());
         for (path, role) in cases {
             assert_eq!(Role::of(path), role, "{path}");
         }

@@ -10,6 +10,7 @@ use bugsift_repo::{Ancestry, History, Id};
 
 use crate::catalog::Message;
 use crate::revision::{Revision, once};
+use crate::role::folder_and_name;
 
 /// Older commits say little about today's code.
 const MOST_COMMITS: usize = 12_000;
@@ -93,6 +94,36 @@ impl Precedents {
     }
 }
 
+/// For each path that `ancestry` changed, by number, the file that has it now.
+fn positions_of_paths(
+    revision: &Revision,
+    history: &History,
+    ancestry: &Ancestry,
+) -> Vec<Option<u32>> {
+    let mut is_changed = vec![false; history.path_count()];
+    ancestry.iter().flat_map(|(_, paths)| paths).for_each(|&path| is_changed[path as usize] = true);
+    let (mut positions, mut newcomers) =
+        (vec![None; history.path_count()], foldhash::HashMap::default());
+    for (position, path) in (0..).zip(revision.tree.paths()) {
+        match history.path_number(path).filter(|&number| is_changed[number as usize]) {
+            Some(number) => positions[number as usize] = Some(position),
+            None => drop(
+                newcomers
+                    .entry(folder_and_name(path).1)
+                    .and_modify(|only| *only = None)
+                    .or_insert(Some(position)),
+            ),
+        }
+    }
+    // A move that is uncommitted, or later than the report, shows as a new file with an old name.
+    for (number, position) in (0..).zip(&mut positions).filter(|_| !newcomers.is_empty()) {
+        if position.is_none() && is_changed[number as usize] {
+            *position = newcomers.get(folder_and_name(history.path(number)).1).copied().flatten();
+        }
+    }
+    positions
+}
+
 /// When both a report and its fix were known.
 pub(crate) fn known_from(report: &Report) -> Option<Timestamp> {
     report.fixed.map(|fixed| report.created.map_or(fixed, |created| created.max(fixed)))
@@ -164,6 +195,13 @@ impl Scene {
         })
     }
 
+    /// Indexes all that the built-in signals read.
+    pub(crate) fn prepare(&self) -> Result<()> {
+        let (code, past) =
+            rayon::join(|| self.revision().code(), || self.commits().and_then(|_| self.fixes()));
+        code.and(past).map(drop)
+    }
+
     /// Whether the commits that it has read end where a shallow clone does.
     pub(crate) fn reaches_a_boundary(&self) -> bool {
         self.0.ancestry.get().is_some_and(|(history, ancestry)| {
@@ -174,12 +212,7 @@ impl Scene {
     pub(crate) fn commits(&self) -> Result<&Precedents> {
         once(&self.0.commits, || {
             let ((history, ancestry), revision) = (self.ancestry()?, self.revision());
-            let mut positions = vec![None; history.path_count()];
-            for (position, path) in (0..).zip(revision.tree.paths()) {
-                if let Some(number) = history.path_number(path) {
-                    positions[number as usize] = Some(position);
-                }
-            }
+            let positions = positions_of_paths(revision, history, ancestry);
             let changes = ancestry.iter().filter(|(_, paths)| !paths.is_empty()).take(MOST_COMMITS);
             let changes = changes.map(|(number, paths)| {
                 (number as usize, paths.iter().map(|&path| positions[path as usize]))

@@ -11,9 +11,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::catalog::lock;
 use crate::checkpoints::{Checkpoints, fingerprint, settled};
+use crate::lexicon::Lexicon;
 use crate::mining::fixes_among;
 use crate::scene::Horizon;
-use crate::{Ranker, Scene};
+use crate::{Family, Ranker, Scene};
 
 const FEWEST_LESSONS: usize = 30;
 const MOST_REPORTS: usize = 600;
@@ -151,13 +152,25 @@ impl Lessons {
 }
 
 impl Ranker {
-    /// Learns from the past of `scene`. It gives a model only if that wins on the latest fixes.
-    pub fn train(&self, scene: &Scene) -> Result<(Training, Option<Model>)> {
-        Lessons::of(scene, false)?.teach(self, scene)
+    /// Learns from the past of `scene`. It gives a new ranker only if that wins on the latest fixes.
+    pub fn train(&self, scene: &Scene) -> Result<(Training, Option<Self>)> {
+        // Each fix is replayed with the words that were known before it.
+        let replaying = self.clone().training_in_time_order(true);
+        let (training, model) = Lessons::of(scene, false)?.teach(&replaying, scene)?;
+        let Some(model) = model else { return Ok((training, None)) };
+        let (history, ancestry) = scene.ancestry()?;
+        let commits: Vec<u32> = ancestry
+            .iter()
+            .rev()
+            .map(|(number, _)| number)
+            .filter(|_| self.uses(Family::Words))
+            .collect();
+        let lexicon = Lexicon::learn(&scene.revision().project, history, &commits)?;
+        Ok((training, Some(self.taught(Arc::new(model), lexicon))))
     }
 
     /// Its model, corrected on one repository's `examples`.
-    pub fn adapt(
+    fn adapt(
         &self,
         examples: &[Example],
         source: LessonSource,
@@ -190,6 +203,7 @@ fn mean_reciprocal_rank(model: &Model, examples: &[Example]) -> f64 {
 #[derive(Clone, Default)]
 pub(crate) struct Memory {
     models: Checkpoints<Arc<Model>>,
+    pub(crate) lexicons: Checkpoints<Option<Lexicon>>,
     /// The latest queries' tables, which become lessons once their fixes are known.
     tables: Arc<Mutex<VecDeque<(u64, Table)>>>,
 }

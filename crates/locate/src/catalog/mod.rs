@@ -31,6 +31,8 @@ pub(crate) struct Catalog {
     pub(crate) analyzer: Arc<dyn Analyzer>,
     /// Gives the parts of identifiers but not the whole, so that `model backend` reads as `ModelBackend`.
     pub(crate) phrase_analyzer: Pipeline,
+    /// Changes with anything that decides what is stored.
+    pub(crate) recipe: u64,
     files: Mutex<Shelf>,
     code: Mutex<Shelf>,
     messages: Mutex<Shelf>,
@@ -44,8 +46,9 @@ impl Catalog {
         verify: bool,
     ) -> Result<Self> {
         let recipe = format!("{EDITION} {} {:?}", env!("CARGO_PKG_VERSION"), analyzer.settings());
+        let recipe = xxh3_64(recipe.as_bytes());
         let open = |layout: Layout| {
-            let name = format!("{}-{:016x}", layout.name, xxh3_64(recipe.as_bytes()));
+            let name = format!("{}-{recipe:016x}", layout.name);
             Mutex::new(Shelf::open(Layout { name, ..layout }, folder, verify))
         };
         let parts = Pipeline::builder().filter(Identifiers::parts_only()).filter(Lowercase);
@@ -55,6 +58,7 @@ impl Catalog {
             code: open(code::layout(&analyzer)?),
             messages: open(messages::layout(&analyzer)?),
             analyzer,
+            recipe,
         })
     }
 

@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex};
 
 use bugsift_core::{Analyzer, Progress, Report, Result};
 use bugsift_index::Method;
-use bugsift_repo::{Filter, LinkOptions, Repository, link_fixes};
+use bugsift_repo::{Filter, LinkOptions, Repository, link_fixes_in};
 
 use super::{Choice, Locator, Session};
 use crate::methods::{self, DEFAULT};
@@ -150,7 +150,14 @@ impl LocatorBuilder {
             let had_files: Vec<bool> =
                 unlinked.iter().map(|report| !report.fixed_files.is_empty()).collect();
             let options = LinkOptions { revision: tip.to_string(), ..LinkOptions::default() };
-            link_fixes(&project.repository, &mut unlinked, &options, &self.sources.progress)?;
+            let history = project.history(&[tip])?;
+            link_fixes_in(
+                &project.repository,
+                history,
+                &mut unlinked,
+                &options,
+                &self.sources.progress,
+            )?;
             // A fix also changes tests and release notes, which never held the bug.
             for (report, _) in
                 unlinked.iter_mut().zip(had_files).filter(|(_, had_files)| !had_files)

@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex};
 
 use bugsift_core::{Error, Explanation, Query, Ranking, Report, Result, Timestamp};
 use bugsift_index::Method;
-use bugsift_rank::learn::Model;
+
 use bugsift_repo::{Id, Repository, Tree};
 
 pub use self::builder::LocatorBuilder;
@@ -68,10 +68,7 @@ impl Locator {
 
     /// Brings the index up to date now, so that the next query need not.
     pub fn refresh(&self) -> Result<Vec<Warning>> {
-        let index = |scene: &Scene| {
-            scene.revision().code().and(scene.commits()).and(scene.fixes()).map(drop)
-        };
-        Ok(self.in_scene(&Report::default(), |scene, _| index(scene))?.1)
+        Ok(self.in_scene(&Report::default(), |scene, _| scene.prepare())?.1)
     }
 
     /// Adapts the default method to this repository, from its past reports or else from its commits.
@@ -83,8 +80,10 @@ impl Locator {
             return Err(Error::parameter("method", "only `default` can be trained"));
         };
         let train = |scene: &Scene, _: &mut Vec<Warning>| {
-            let (training, model) = ranker.train(scene)?;
-            let trained = Trained { commit: scene.commit(), model: model.map(Arc::new) };
+            let (training, taught) = ranker.train(scene)?;
+            let (model, lexicon) =
+                taught.map_or((None, None), |taught| (Some(taught.model), taught.lexicon));
+            let trained = Trained { commit: scene.commit(), model, lexicon };
             trained.save(&scene.revision().project)?;
             *lock(&self.trained) = Some(trained);
             Ok(training)
@@ -142,8 +141,9 @@ impl Locator {
         match &self.choice {
             Choice::Default { ranker, uses_training } => {
                 let trained =
-                    if *uses_training { self.trained_model(scene, warnings)? } else { None };
-                let model = trained.unwrap_or_else(|| ranker.base_model());
+                    if *uses_training { self.trained(ranker, scene, warnings)? } else { None };
+                let ranker = trained.as_ref().unwrap_or(ranker);
+                let model = ranker.base_model();
                 let assessment = ranker.read(scene, query)?;
                 describe(assessment.ranking(&model, top)?, &assessment.inquiry, &|path| {
                     assessment.reasons(&model, path)
@@ -151,23 +151,26 @@ impl Locator {
             }
             Choice::Other(method) => {
                 let retriever = method.retriever(&scene.snapshot())?;
-                describe(retriever.retrieve(query, top)?, &Inquiry::new(scene, query), &|path| {
-                    retriever.explain(query, path)
-                })
+                describe(
+                    retriever.retrieve(query, top)?,
+                    &Inquiry::new(scene, query, None),
+                    &|path| retriever.explain(query, path),
+                )
             }
         }
     }
 
-    fn trained_model(
+    fn trained(
         &self,
+        ranker: &Ranker,
         scene: &Scene,
         warnings: &mut Vec<Warning>,
-    ) -> Result<Option<Arc<Model>>> {
+    ) -> Result<Option<Ranker>> {
         let trained = Trained::open(&scene.revision().project).unwrap_or_else(|error| {
             warnings.push(Warning::TrainingIgnored(format!("{error}; train again")));
             None
         });
-        let Some(Trained { commit, model: Some(model) }) =
+        let Some(Trained { commit, model: Some(model), lexicon }) =
             trained.or_else(|| lock(&self.trained).clone())
         else {
             return Ok(None);
@@ -182,7 +185,7 @@ impl Locator {
             warnings.push(Warning::TrainingIgnored("they learned from later commits".to_owned()));
             return Ok(None);
         }
-        Ok(Some(model))
+        Ok(Some(ranker.taught(model, lexicon)))
     }
 
     /// Runs `work` on the present scene and saves the cache. If that proves damaged, starts afresh.
@@ -220,15 +223,28 @@ impl Locator {
         let named = commit.filter(|_| self.settings.revision.is_some());
         let list =
             || named.map_or_else(|| project.working_tree(), |commit| project.tree_at(commit));
-        let tree = list()?;
-        let revision = match last.as_ref().map(Scene::revision) {
-            Some(last) if last.commit == commit && last.was_listed_as(&tree) => Arc::clone(last),
-            _ => match index(project, tree, commit)? {
-                // An editor saved a file between the listing and the reading.
-                revision if revision.tree.skipped.changed > 0 => index(project, list()?, commit)?,
-                revision => revision,
-            },
+        let revision = || -> Result<Arc<Revision>> {
+            let tree = list()?;
+            Ok(match last.as_ref().map(Scene::revision) {
+                Some(last) if last.commit == commit && last.was_listed_as(&tree) => {
+                    Arc::clone(last)
+                }
+                _ => match index(project, tree, commit)? {
+                    // An editor saved a file between the listing and the reading.
+                    revision if revision.tree.skipped.changed > 0 => {
+                        index(project, list()?, commit)?
+                    }
+                    revision => revision,
+                },
+            })
         };
+        // Walking the commits is partly serial, so it runs beside the files.
+        let wants_history =
+            project.sources.has_history && matches!(self.choice, Choice::Default { .. });
+        let history =
+            || commit.filter(|_| wants_history).map(|tip| project.history(&[tip])).transpose();
+        let (revision, history) = rayon::join(revision, history);
+        let revision = history.and(revision)?;
         // A named revision's reports end with it, unless the query has a date of its own.
         let end_of = |commit: Id| {
             Ok::<_, Error>(

@@ -9,6 +9,7 @@ use bugsift_core::{Error, Result};
 use bugsift_rank::learn::Model;
 use bugsift_repo::Id;
 
+use crate::lexicon::Lexicon;
 use crate::project::{Project, create_private_folder};
 
 const FORMAT: Format = Format { name: "trained locator", tag: *b"LOCT", version: 1 };
@@ -19,6 +20,7 @@ pub(super) struct Trained {
     pub(super) commit: Option<Id>,
     /// `None` if the adaptation did not win.
     pub(super) model: Option<Arc<Model>>,
+    pub(super) lexicon: Option<Lexicon>,
 }
 
 fn path(project: &Project) -> Option<PathBuf> {
@@ -36,7 +38,9 @@ impl Trained {
             }
             Some(reader) => reader?,
         };
-        Ok(Some(Self { commit: reader.value("commit")?, model: reader.value("model")? }))
+        reader.verify()?;
+        let lexicon = reader.has("weights").then(|| Lexicon::read(&reader)).transpose()?;
+        Ok(Some(Self { lexicon, commit: reader.value("commit")?, model: reader.value("model")? }))
     }
 
     pub(super) fn save(&self, project: &Project) -> Result<()> {
@@ -45,6 +49,7 @@ impl Trained {
         let mut writer = Writer::create(path, FORMAT)?;
         writer.value("commit", &self.commit)?;
         writer.value("model", &self.model)?;
+        self.lexicon.iter().try_for_each(|lexicon| lexicon.write(&mut writer))?;
         writer.commit()
     }
 }

@@ -25,7 +25,10 @@ pub(super) const SCORES: &[Score] = &[
 pub(super) fn read(inquiry: &Inquiry) -> Result<Findings> {
     let (revision, code) = (inquiry.revision(), inquiry.revision().code()?);
     let each = |score: &dyn Fn(usize) -> f32| (0..revision.len()).map(score).collect::<Vec<f32>>();
-    let by_path = |holds: fn(&str) -> bool| each(&|file| f32::from(holds(revision.path(file))));
+    // Only source files can be either, and in most trees they are the few.
+    let by_path = |holds: fn(&str) -> bool| {
+        each(&|file| f32::from(code.has(file) && holds(revision.path(file))))
+    };
     let has_role = |role| each(&|file| f32::from(revision.roles[file] == role));
     // Relative to the product's own code, so that they mean the same in any repository.
     let relative = |scores: &[f32]| {

@@ -20,9 +20,11 @@ pub(super) const SCORES: &[Score] = &[
     Score::matching("uses"),
     Score::strength("folder"),
     Score::strength("namesake"),
+    Score::fact("fan_in"),
 ];
 
 const SEED_FILES: usize = 6;
+const FILES_WITH_FAN_IN: usize = 70;
 const SEED_PASSAGES: usize = 12;
 /// Raising a seed's share of the best score to this power lets the best few dominate.
 const SHARPNESS: i32 = 4;
@@ -77,7 +79,17 @@ pub(super) fn read(inquiry: &Inquiry) -> Result<Findings> {
             });
         }
     }
+    // A file that everything uses is named by every report, and is to blame for few.
+    let mut fan_in = vec![f32::NAN; revision.len()];
+    for file in best(suspicion, FILES_WITH_FAN_IN, |file| revision.is_code(file)) {
+        if let Some(whole) =
+            revision.files.analyzer().terms(module_name(revision.path(file))).first()
+        {
+            fan_in[file] = 1.0 - rarity(revision, whole)?;
+        }
+    }
     let findings = Findings::default()
+        .with("fan_in", fan_in)
         .with("imported", imported(inquiry, &sources, &mut reasons)?)
         .with("imported_by_tests", imported(inquiry, &tests, &mut reasons)?)
         .with("called", called(inquiry, Role::Code, &mut reasons)?)

@@ -13,6 +13,7 @@ mod precedents;
 mod symbols;
 mod text;
 mod traces;
+mod words;
 
 use std::fmt;
 use std::str::FromStr;
@@ -20,6 +21,7 @@ use std::sync::{Arc, OnceLock};
 
 use bugsift_core::{Error, Evidence, Query, Result, Signal};
 use bugsift_rank::learn::Input;
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::findings::best;
@@ -27,6 +29,7 @@ use self::findings::{Findings, Score};
 pub(crate) use self::functions::likeliest_functions;
 use crate::Scene;
 use crate::clues::Clues;
+use crate::lexicon::Lexicon;
 use crate::revision::{Revision, once};
 
 /// A group of built-in scores with one source of evidence. The scores' names start with its own.
@@ -56,13 +59,16 @@ pub enum Family {
     Changes,
     /// Earlier reports that resemble it, and the files that fixed them.
     Fixes,
+    /// Words that the past ties to the report's: by embeddings, by PPMI, and by the lines that
+    /// commits changed. It is silent until training has learned those.
+    Words,
 }
 
 type Reader = fn(&Inquiry) -> Result<Findings>;
 
 impl Family {
     /// Every family.
-    pub const ALL: [Self; 11] = [
+    pub const ALL: [Self; 12] = [
         Self::Text,
         Self::Functions,
         Self::Paths,
@@ -74,6 +80,7 @@ impl Family {
         Self::Commits,
         Self::Changes,
         Self::Fixes,
+        Self::Words,
     ];
 
     fn definition(self) -> (&'static str, &'static [Score], Reader) {
@@ -89,6 +96,7 @@ impl Family {
             Self::Commits => ("commits", commits::SCORES, commits::read),
             Self::Changes => ("changes", changes::SCORES, changes::read),
             Self::Fixes => ("fixes", fixes::SCORES, fixes::read),
+            Self::Words => ("words", words::SCORES, words::read),
         }
     }
 
@@ -145,6 +153,7 @@ impl FromStr for Family {
 pub(crate) struct Inquiry {
     pub(crate) scene: Scene,
     clues: Clues,
+    lexicon: Option<Lexicon>,
     report: Arc<bugsift_core::Report>,
     findings: [OnceLock<Findings>; Family::ALL.len()],
     passages: OnceLock<Vec<f32>>,
@@ -164,17 +173,33 @@ const FIRST_GUESS: [(Family, &str, f32); 8] = [
 ];
 
 impl Inquiry {
-    pub(crate) fn new(scene: &Scene, query: &Query) -> Arc<Self> {
+    pub(crate) fn new(scene: &Scene, query: &Query, lexicon: Option<Lexicon>) -> Arc<Self> {
         let clues = Clues::new(query, &*scene.revision().project.catalog.analyzer);
         let (findings, passages, suspicion) = Default::default();
         Arc::new(Self {
             scene: scene.clone(),
             clues,
+            lexicon,
             report: Arc::clone(&query.report),
             findings,
             passages,
             suspicion,
         })
+    }
+
+    /// Has `families` read the report side by side, which is quicker than when each is first asked.
+    pub(crate) fn read_all(&self, families: &[Family]) -> Result<()> {
+        self.scene.prepare()?;
+        let builds_on_others = |family: &Family| {
+            matches!(family, Family::Paths | Family::Phrases | Family::Links | Family::Changes)
+        };
+        let (later, first): (Vec<_>, Vec<_>) = families.iter().copied().partition(builds_on_others);
+        let read = |families: Vec<Family>| {
+            families.into_par_iter().try_for_each(|family| self.findings(family).map(drop))
+        };
+        read(first)?;
+        self.suspicion()?;
+        read(later)
     }
 
     pub(crate) fn evidence(self: &Arc<Self>, family: Family) -> Result<Box<dyn Evidence>> {
@@ -236,7 +261,7 @@ impl Signal for FamilySignal {
     }
 
     fn read<'a>(&'a self, query: &'a Query) -> Result<Box<dyn Evidence + 'a>> {
-        Inquiry::new(&self.scene, query).evidence(self.family)
+        Inquiry::new(&self.scene, query, None).evidence(self.family)
     }
 }
 

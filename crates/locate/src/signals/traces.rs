@@ -17,6 +17,7 @@ pub(super) const SCORES: &[Score] = &[
     Score::strength("first_trace"),
     Score::strength("last_trace"),
     Score::strength("confirmed"),
+    Score::strength("discussed"),
     Score::fact("absent"),
 ];
 
@@ -68,7 +69,7 @@ pub(super) fn read(inquiry: &Inquiry) -> Result<Findings> {
     let [mut inner, mut innermost, mut outer, mut count] = std::array::from_fn(|_| inquiry.zeros());
     let [mut closeness, mut first_trace, mut last_trace, mut confirmed] =
         std::array::from_fn(|_| inquiry.zeros());
-    let mut reasons = Reasons::default();
+    let (mut discussed, mut reasons) = (inquiry.zeros(), Reasons::default());
     let traces: Vec<_> = frames.chunk_by(|a, b| a.0.trace == b.0.trace).collect();
     for (number, trace) in traces.iter().enumerate() {
         // Depth counts the distinct files of the product, so recursion and tests do not add to it.
@@ -79,6 +80,15 @@ pub(super) fn read(inquiry: &Inquiry) -> Result<Findings> {
                 passed.push(files);
             }
             let definers = short_name(frame).map_or(Ok(Vec::new()), |name| code.definers(name))?;
+            // The author points at a frame by using its function's words outside the trace.
+            let words = revision.files.analyzer().terms(short_name(frame).unwrap_or_default());
+            let emphasis = |word: &String| {
+                inquiry
+                    .clues
+                    .usage(word)
+                    .map_or(0.0, |it| it.title.min(1.0) + 0.5 * it.prose.min(1.0))
+            };
+            let emphasis = words.iter().map(emphasis).sum::<f32>() / words.len().max(1) as f32;
             let share = 1.0 / (files.len() as f32).sqrt();
             for &file in files {
                 let score = share / (1.0 + depth as f32);
@@ -92,6 +102,7 @@ pub(super) fn read(inquiry: &Inquiry) -> Result<Findings> {
                     &mut confirmed[file],
                     f32::from(definers.iter().any(|(definer, _)| *definer == file)),
                 );
+                raise(&mut discussed[file], emphasis);
                 count[file] += share;
                 reasons.offer(file, score, || describe(frame, position));
             }
@@ -109,6 +120,7 @@ pub(super) fn read(inquiry: &Inquiry) -> Result<Findings> {
         .with("first_trace", first_trace)
         .with("last_trace", last_trace)
         .with("confirmed", confirmed)
+        .with("discussed", discussed)
         .with("absent", absent);
     Ok(reasons.describing(findings))
 }

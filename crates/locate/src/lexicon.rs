@@ -1,0 +1,282 @@
+//! What a repository's own past says about words: which are alike, and which lead to which in code.
+
+use std::collections::BTreeMap;
+
+use bugsift_core::stored::{Array, Format, Reader, StringTable, Strings, Writer};
+use bugsift_core::{Analyzer, Interner, Result, TokenMemo, WordSimilarity};
+use bugsift_embed::{Settings, Trainer};
+use bugsift_repo::{Commit, FileReader, History, Hunk, Status};
+use foldhash::HashMap;
+use rayon::prelude::*;
+
+use crate::catalog::Message;
+use crate::checkpoints::{Checkpoints, fingerprint, settled};
+use crate::project::{Project, create_private_folder};
+use crate::{Role, Scene};
+
+const FORMAT: Format = Format { name: "lexicon", tag: *b"LOCW", version: 1 };
+const MOST_MESSAGES: usize = 15_000;
+const MOST_DIFFS: usize = 2500;
+const FEWEST_COMMITS: usize = 200;
+const MOST_WORDS: usize = 3000;
+const MOST_FILES_OF_A_DIFF: usize = 3;
+/// A hunk of more lines is new code, not a pointed change.
+const MOST_LINES_OF_A_HUNK: u32 = 40;
+const CONTEXT_LINES: u32 = 2;
+const NEIGHBOURS: usize = 8;
+
+/// The ways in which one term leads to another.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Relation {
+    /// Close input vectors of a skip-gram model.
+    Similar,
+    /// An input vector close to an output vector.
+    Related,
+    /// Close rows of positive pointwise mutual information.
+    Ppmi,
+    /// Commits whose messages use the first change lines that use the second.
+    Changed,
+}
+
+const RELATIONS: usize = 4;
+
+type Lists = BTreeMap<String, [Vec<(String, f32)>; RELATIONS]>;
+
+/// Each term's neighbours under each [`Relation`].
+#[derive(Clone, Debug)]
+pub(crate) struct Lexicon {
+    terms: StringTable,
+    /// A row for each term and relation.
+    bounds: Array<u64>,
+    neighbours: Strings,
+    weights: Array<f32>,
+}
+
+impl Lexicon {
+    pub(crate) fn neighbours(&self, term: &str, relation: Relation) -> Result<Vec<(&str, f32)>> {
+        let Some(term) = self.terms.find(term)? else { return Ok(Vec::new()) };
+        let row = self.bounds.span(term as usize * RELATIONS + relation as usize)?;
+        row.map(|at| Ok((self.neighbours.get(at)?, self.weights.get(at)?))).collect()
+    }
+
+    /// The lexicon of the oldest part of the past of `scene`, which nearby queries share.
+    pub(crate) fn settled(
+        scene: &Scene,
+        known: &Checkpoints<Option<Self>>,
+    ) -> Result<Option<Self>> {
+        let ((history, ancestry), project) = (scene.ancestry()?, &*scene.revision().project);
+        let commits: Vec<u32> = ancestry.iter().rev().map(|(number, _)| number).collect();
+        let commits = settled(&commits);
+        let ids: Vec<_> = commits.iter().map(|&number| history.commit(number).id()).collect();
+        let key = fingerprint((ids, project.catalog.recipe));
+        let open_or_learn = || {
+            let path =
+                project.folder.as_ref().map(|folder| folder.join(format!("lexicon-{key:016x}")));
+            let open = |path| {
+                Reader::open(path, FORMAT)
+                    .and_then(|reader| reader.verify().and_then(|()| Self::read(&reader)))
+            };
+            if let Some(lexicon) = path.as_ref().and_then(|path| open(path).ok()) {
+                return Ok(Some(lexicon));
+            }
+            let lexicon = Self::learn(project, history, commits)?;
+            if let (Some(lexicon), Some(folder), Some(path)) = (&lexicon, &project.folder, &path) {
+                // It can be learned again, so a cache that cannot be written costs only time.
+                let writer =
+                    create_private_folder(folder).and_then(|()| Writer::create(path, FORMAT));
+                let _ = writer.and_then(|mut writer| {
+                    lexicon.write(&mut writer).and_then(|()| writer.commit())
+                });
+            }
+            Ok(lexicon)
+        };
+        Ok(Option::clone(&*known.get(key, open_or_learn)?))
+    }
+
+    /// Learns from `commits`, which are oldest first, unless they are too few.
+    pub(crate) fn learn(
+        project: &Project,
+        history: &History,
+        commits: &[u32],
+    ) -> Result<Option<Self>> {
+        if commits.len() < FEWEST_COMMITS {
+            return Ok(None);
+        }
+        let newest = || commits.iter().rev().map(|&number| history.commit(number));
+        let analyzer = &*project.catalog.analyzer;
+        // The models see terms, so that what they give can be looked up in any index as it is.
+        let sentence = |commit: Commit<'_>| {
+            let message = Message::of_commit(commit.message()?);
+            let terms =
+                [message.title, message.body].into_iter().flat_map(|text| analyzer.terms(text));
+            Ok(terms
+                .filter(|term| term.starts_with(char::is_alphabetic))
+                .take(100)
+                .collect::<Vec<_>>()
+                .join(" "))
+        };
+        let sentences: Vec<String> =
+            newest().take(MOST_MESSAGES).map(sentence).collect::<Result<_>>()?;
+        let mut lists = Lists::new();
+        add_similarities(&mut lists, project, &sentences)?;
+        let pointed: Vec<_> = newest()
+            .zip(&sentences)
+            .filter(|(commit, _)| (1..=MOST_FILES_OF_A_DIFF).contains(&edits(commit).count()))
+            .take(MOST_DIFFS)
+            .collect();
+        add_translations(&mut lists, project, &pointed)?;
+
+        let rows = || lists.values().flatten();
+        let ends =
+            rows().scan(0, |end, row| Some(*end + row.len() as u64).inspect(|next| *end = *next));
+        Ok(Some(Self {
+            terms: StringTable::new(lists.keys().collect())?,
+            bounds: std::iter::once(0).chain(ends).collect::<Vec<_>>().into(),
+            neighbours: rows().flatten().map(|(term, _)| term).collect(),
+            weights: rows().flatten().map(|&(_, weight)| weight).collect::<Vec<_>>().into(),
+        }))
+    }
+
+    pub(crate) fn write(&self, writer: &mut Writer) -> Result<()> {
+        self.terms.write(writer, "terms")?;
+        self.neighbours.write(writer, "neighbours")?;
+        writer.array("bounds", self.bounds.all()?)?;
+        writer.array("weights", self.weights.all()?)
+    }
+
+    pub(crate) fn read(reader: &Reader) -> Result<Self> {
+        Ok(Self {
+            terms: StringTable::read(reader, "terms")?,
+            bounds: reader.array("bounds")?,
+            neighbours: Strings::read(reader, "neighbours")?,
+            weights: reader.array("weights")?,
+        })
+    }
+}
+
+fn add_similarities(lists: &mut Lists, project: &Project, sentences: &[String]) -> Result<()> {
+    use bugsift_core::Whitespace;
+    let settings = Settings {
+        dimension: 64,
+        epochs: Some(10),
+        max_words: Some(MOST_WORDS),
+        workers: Some(1),
+        ..Settings::default()
+    };
+    let trainer =
+        Trainer::new(settings).analyzer(Whitespace).progress(project.sources.progress.clone());
+    let Some(vectors) = crate::paper::unless_too_little(trainer.train(sentences))? else {
+        return Ok(());
+    };
+    let settings = bugsift_wordsim::Settings {
+        max_words: MOST_WORDS,
+        neighbours: NEIGHBOURS,
+        ..Default::default()
+    };
+    let mut counts =
+        bugsift_wordsim::Builder::with_analyzer(settings, std::sync::Arc::new(Whitespace))?;
+    counts.add_text(&sentences.join("\n"))?;
+
+    let terms: Vec<&str> = vectors.words().collect::<Result<_, _>>()?;
+    let models: [(Relation, &dyn WordSimilarity); 3] = [
+        (Relation::Similar, &vectors.similar()),
+        (Relation::Related, &vectors.related()?),
+        (Relation::Ppmi, &counts.fit()?),
+    ];
+    for (relation, model) in models {
+        for (&term, found) in terms.iter().zip(model.neighbours_of_each(&terms, NEIGHBOURS)?) {
+            let found = found
+                .into_iter()
+                .filter(|near| near.score > 0.0)
+                .map(|near| (near.word, near.score));
+            lists.entry(term.to_owned()).or_default()[relation as usize] = found.collect();
+        }
+    }
+    Ok(())
+}
+
+fn edits<'a>(commit: &Commit<'a>) -> impl Iterator<Item = bugsift_repo::Change<'a>> + use<'a> {
+    commit.changes().filter(|change| {
+        change.status() == Status::Modified && Role::of(change.path()) == Role::Code
+    })
+}
+
+/// The old lines that a commit changed, and those beside them: what a search should have found.
+fn changed_text(commit: &Commit<'_>, reader: &mut FileReader) -> Result<String> {
+    let mut text = String::new();
+    for change in edits(commit) {
+        let Ok((old, new)) = change.texts(reader)? else { continue };
+        let lines: Vec<&str> = old.split_inclusive('\n').collect();
+        for Hunk { old, .. } in Hunk::between(&old, &new) {
+            let end = old.end.min(old.start + MOST_LINES_OF_A_HUNK) + CONTEXT_LINES;
+            let range = old.start.saturating_sub(1 + CONTEXT_LINES) as usize
+                ..(end as usize - 1).min(lines.len());
+            text.extend(lines.get(range).unwrap_or_default().iter().copied());
+        }
+    }
+    Ok(text)
+}
+
+/// Finds, for each word of the messages, the terms that its commits change more often than others do.
+fn add_translations(
+    lists: &mut Lists,
+    project: &Project,
+    commits: &[(Commit<'_>, &String)],
+) -> Result<()> {
+    project.sources.progress.report("reading changes", 0, None)?;
+    let read =
+        |reader: &mut FileReader, (commit, _): &(Commit<'_>, &String)| changed_text(commit, reader);
+    let texts: Vec<String> = commits
+        .par_iter()
+        .with_min_len(64)
+        .map_init(|| project.repository.reader(), read)
+        .collect::<Result<_>>()?;
+    let (mut terms, mut memo) = (Interner::default(), TokenMemo::default());
+    let changed: Vec<Vec<u32>> = texts
+        .iter()
+        .map(|text| distinct_terms(text, &*project.catalog.analyzer, &mut terms, &mut memo))
+        .collect();
+    let mut frequencies = vec![0.0f32; terms.len()];
+    changed.iter().flatten().for_each(|&term| frequencies[term as usize] += 1.0);
+    let mut uses = HashMap::<&str, Vec<usize>>::default();
+    for (at, (_, sentence)) in commits.iter().enumerate() {
+        for word in sentence.split_whitespace() {
+            let commits = uses.entry(word).or_default();
+            commits.extend((commits.last() != Some(&at)).then_some(at));
+        }
+    }
+    for (word, commits) in uses.into_iter().filter(|(_, commits)| commits.len() > 1) {
+        let mut together = HashMap::<u32, f32>::default();
+        commits
+            .iter()
+            .flat_map(|&at| &changed[at])
+            .for_each(|&term| *together.entry(term).or_default() += 1.0);
+        // How much the word raises the term's chance, discounting a pair that was seen only once.
+        let lift = |(term, count): (u32, f32)| {
+            let (given, usual) = (
+                (count - 1.0) / (commits.len() as f32 + 2.0),
+                frequencies[term as usize] / changed.len() as f32,
+            );
+            (given > 2.0 * usual && terms.resolve(term) != word)
+                .then(|| (terms.resolve(term).to_owned(), given - usual))
+        };
+        let mut found: Vec<_> = together.into_iter().filter_map(lift).collect();
+        found.sort_by(|a, b| b.1.total_cmp(&a.1).then_with(|| a.0.cmp(&b.0)));
+        found.truncate(2 * NEIGHBOURS);
+        lists.entry(word.to_owned()).or_default()[Relation::Changed as usize] = found;
+    }
+    Ok(())
+}
+
+fn distinct_terms(
+    text: &str,
+    analyzer: &dyn Analyzer,
+    terms: &mut Interner,
+    memo: &mut TokenMemo,
+) -> Vec<u32> {
+    let mut found = Vec::new();
+    memo.encode(analyzer, text, |term| Some(terms.intern(term)), |term| found.push(term));
+    found.sort_unstable();
+    found.dedup();
+    found
+}
