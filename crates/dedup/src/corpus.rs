@@ -9,6 +9,9 @@ use foldhash::HashSet;
 
 use crate::sketch::{Sketch, Sketcher};
 
+/// Up to this many reports, noting all links takes about as long as one query.
+const MOST_NOTED: usize = 50_000;
+
 /// The context of the snapshots of a task or a finder. It is private, since it holds later reports.
 pub(crate) struct Tracker {
     source: Source,
@@ -56,6 +59,8 @@ pub(crate) struct Corpus {
     pub(crate) tracker: Arc<Tracker>,
     /// If not, every report is a bucket of its own.
     pub(crate) has_links: bool,
+    /// By position, whether a link starts or ends there, if [`note_links`](Self::note_links) found out.
+    is_linked: Option<Arc<[bool]>>,
 }
 
 /// Which reports one query may see.
@@ -76,12 +81,42 @@ impl Corpus {
         let tracker = snapshot.context::<Tracker>().ok_or_else(|| {
             Error::parameter("method", "it needs the reports of a `DuplicateTask` or a `Finder`")
         })?;
-        Ok(Self { snapshot: snapshot.clone(), view: tracker.view()?, tracker, has_links: true })
+        Ok(Self {
+            snapshot: snapshot.clone(),
+            view: tracker.view()?,
+            tracker,
+            has_links: true,
+            is_linked: None,
+        })
     }
 
     pub(crate) fn live(view: Arc<View>) -> Result<Self> {
         let tracker = Tracker { source: Source::Live(view.clone()), bigrams: OnceLock::new() };
         Self::of(&view.snapshot()?.clone().with_context(Arc::new(tracker)))
+    }
+
+    pub(crate) fn with_links(&self, has_links: bool) -> Self {
+        Self { has_links, ..self.clone() }
+    }
+
+    /// Notes which reports have links, which spares each query hundreds of look-ups. It is done
+    /// again after every write, so a large tracker goes without.
+    pub(crate) fn note_links(mut self) -> Result<Self> {
+        if self.has_links && self.len() <= MOST_NOTED {
+            let mut is_linked = vec![false; self.len()];
+            for document in self.view.marked()? {
+                let Some(position) = self.snapshot.position_of(document) else { continue };
+                if let Some(target) = self.target(position)? {
+                    (is_linked[position], is_linked[target]) = (true, true);
+                }
+            }
+            self.is_linked = Some(is_linked.into());
+        }
+        Ok(self)
+    }
+
+    pub(crate) fn votes(&self, position: usize) -> Result<u32> {
+        Ok(Sketch::votes_in(self.view.sketch(self.snapshot.document(position)?)?))
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -161,7 +196,8 @@ impl Corpus {
     /// Its master comes first: the one that is not marked a duplicate. The rest are oldest first.
     pub(crate) fn bucket(&self, position: usize, end: usize) -> Result<Vec<usize>> {
         let (mut members, mut master) = (vec![position], None);
-        if !self.has_links {
+        if !self.has_links || self.is_linked.as_ref().is_some_and(|is_linked| !is_linked[position])
+        {
             return Ok(members);
         }
         let (mut seen, mut next) = (HashSet::default(), 0);

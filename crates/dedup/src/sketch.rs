@@ -167,6 +167,11 @@ impl<'a> Sketch<'a> {
         Self::parse(numbers).ok_or_else(|| Error::input("a report's sketch is cut short"))
     }
 
+    /// The votes alone, without walking through the lists.
+    pub(crate) fn votes_in(numbers: &[u32]) -> u32 {
+        numbers.first().copied().unwrap_or(0)
+    }
+
     fn parse(numbers: &'a [u32]) -> Option<Self> {
         let (&[votes, status, title_skeleton, body_skeleton], rest) =
             numbers.split_first_chunk()?;

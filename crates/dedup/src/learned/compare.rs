@@ -207,7 +207,16 @@ impl<'a> Comparer<'a> {
 
     fn compare_sketches(&self, sketch: &Sketch<'_>, signals: &mut Signals) {
         for (signal, Weighted(asked)) in LISTS.into_iter().zip(&self.lists) {
-            if asked.is_empty() {
+            // Most reports share no line or frame with the query, and need no weights looked up.
+            let hashes = match signal {
+                Signal::Lines => sketch.lines,
+                Signal::Tags => sketch.tags,
+                Signal::Letters => sketch.grams,
+                _ => sketch.frames,
+            };
+            let may_share =
+                signal == Signal::Calls || hashes.iter().any(|hash| asked.contains_key(hash));
+            if asked.is_empty() || !may_share {
                 continue;
             }
             let (mut product, mut square) = (0.0, 0.0f32);
@@ -237,6 +246,27 @@ impl<'a> Comparer<'a> {
         };
         Ok(())
     }
+}
+
+/// Reads one number from each cache line of these reports. The loads do not depend on each other,
+/// so they wait for memory together, where comparing would wait for them one by one.
+pub(super) fn warm(corpus: &Corpus, positions: impl Iterator<Item = usize>) -> Result<()> {
+    let mut rows = Vec::new();
+    for position in positions {
+        let sketch = corpus.view.sketch(corpus.snapshot.document(position)?)?;
+        rows.push((sketch, corpus.snapshot.term_vector(position)?));
+    }
+    let mut sum = 0;
+    for (sketch, vector) in rows {
+        for numbers in [sketch, vector.terms()] {
+            sum = numbers.iter().step_by(16).fold(sum, |sum, number| sum ^ number);
+        }
+        for counts in [vector.counts(0), vector.counts(1)] {
+            sum = counts.iter().step_by(32).fold(sum, |sum, &count| sum ^ u32::from(count));
+        }
+    }
+    std::hint::black_box(sum);
+    Ok(())
 }
 
 /// Minus the log of how many reports apart the query and the one at `position` are.

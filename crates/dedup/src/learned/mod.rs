@@ -51,7 +51,7 @@ impl Default for Learned {
 impl Learned {
     pub(crate) fn fit(&self, corpus: &Corpus, progress: &Progress) -> Result<Model> {
         let weights = self.weights.as_ref().map_or_else(Weights::shipped, Weights::open)?;
-        let corpus = Corpus { has_links: self.links, ..corpus.clone() };
+        let corpus = corpus.with_links(self.links);
         let habits = Arc::new(Habits::learn(&corpus, progress)?);
         let mut model = Model { habits, weights: Arc::new(weights), has_links: self.links };
         if self.adapt

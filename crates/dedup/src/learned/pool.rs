@@ -139,7 +139,7 @@ impl Candidate {
         let near = |&member: &usize| scores[member] / best + PRIORS[0] * recency(member, horizon);
         let promise = compared.iter().map(near).fold(f32::MIN, f32::max)
             + PRIORS[1] * (members.len() as f32).ln()
-            + PRIORS[2] * (corpus.sketch(members[0])?.votes as f32).ln_1p();
+            + PRIORS[2] * (corpus.votes(members[0])? as f32).ln_1p();
         Ok(Self { members, compared, promise })
     }
 }

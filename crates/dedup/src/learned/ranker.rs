@@ -11,7 +11,7 @@ use bugsift_store::Sketcher as _;
 use bugsift_text::Whitespace;
 
 use super::asked::{Word, words_of};
-use super::compare::Comparer;
+use super::compare::{Comparer, warm};
 use super::pool::{self, Wanted};
 use super::signals::{Signal, Signals};
 use super::{Model, THRESHOLD};
@@ -73,7 +73,7 @@ impl Ranker {
         let settings = Bm25 { k1: 2.0, b: 0.9, k3: Some(2.0), ..Bm25::fielded() };
         let bm25 = settings.b_of(Report::TITLE, 0.5).fit(&corpus.snapshot)?;
         Ok(Self {
-            corpus: Corpus { has_links: model.has_links, ..corpus },
+            corpus: corpus.with_links(model.has_links).note_links()?,
             model: model.clone(),
             bm25,
         })
@@ -97,6 +97,7 @@ impl Ranker {
         let mut comparer =
             Comparer::new(corpus, habits, horizon, &words, Sketch::read(&sketch)?, created)?;
         let (mut buckets, mut rows, mut ids) = (Vec::new(), Vec::new(), Vec::new());
+        warm(corpus, candidates.iter().flat_map(|it| it.compared.iter().copied()))?;
         for candidate in candidates {
             let mut bucket = Bucket {
                 closest: candidate.members[0],

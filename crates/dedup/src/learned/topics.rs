@@ -52,11 +52,9 @@ impl Topics {
         let (vectors, mut sum) = (self.vectors.all()?, [0.0; DIMENSION]);
         for &(row, weight) in words {
             let vector = vectors.get(row as usize);
-            add_scaled(
-                &mut sum,
-                weight,
-                vector.ok_or_else(|| self.vectors.damage("no such word"))?,
-            );
+            let vector = vector.ok_or_else(|| self.vectors.damage("no such word"))?;
+            // Inline, the sum stays in registers; a call to the SIMD kernel for each word is slower.
+            sum.iter_mut().zip(vector).for_each(|(sum, value)| *sum += weight * value);
         }
         normalize(&mut sum);
         add_scaled(&mut sum, -1.0, &self.centre);
