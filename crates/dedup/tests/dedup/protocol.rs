@@ -1,0 +1,96 @@
+use std::path::PathBuf;
+
+use bugsift_core::{Hit, Ranking};
+use bugsift_dedup::{DuplicateTask, Experiment, Report, method, visible_report};
+use bugsift_eval::{Metric, Task};
+
+use crate::{hour, tracker};
+
+fn ranking(reports: Vec<Report>, name: &str, id: &str) -> Ranking {
+    let task = DuplicateTask::new(reports).unwrap();
+    let case = task.cases().map(Result::unwrap).find(|case| case.id() == id).unwrap();
+    let retriever = method(name, &[]).unwrap().retriever(&case.snapshot).unwrap();
+    retriever.retrieve(&case.query, 100).unwrap()
+}
+
+#[test]
+fn neither_later_reports_nor_the_querys_own_labels_change_a_ranking() {
+    // Late enough for the default method to learn word vectors and to adapt its weights.
+    for (name, query) in [("default", 379), ("rep", 109), ("bm25f", 109), ("tfidf", 109)] {
+        let reports = tracker(query + 21, 1);
+        let mut changed = reports.clone();
+        changed.splice(query + 1.., tracker(query + 41, 2).split_off(query + 1));
+        // A later report that would join two earlier buckets, and one that is the query's twin.
+        changed[query + 1].duplicate_of = Some("0".into());
+        changed[query + 2].body = reports[query].text();
+        changed[1].duplicate_of = Some((query + 1).to_string());
+        let own = &mut changed[query];
+        (own.duplicate_of, own.status, own.score) =
+            (Some("2".into()), Some("closed".into()), Some(9));
+        for comment in changed.iter_mut().flat_map(|report| &mut report.comments) {
+            if comment.created >= hour(query) {
+                comment.body = reports[query].text();
+            }
+        }
+        let expected = ranking(reports.clone(), name, &query.to_string());
+        assert!(expected.len() > 5);
+        assert_eq!(ranking(changed, name, &query.to_string()), expected, "{name}");
+    }
+}
+
+#[test]
+fn an_earlier_comment_does_change_the_default_ranking() {
+    let mut reports = tracker(60, 1);
+    let before = ranking(reports.clone(), "default", "59");
+    let oldest = before.ids().map(|id| id.parse::<usize>().unwrap()).min().unwrap();
+    reports[oldest].comments[0].body = reports[59].text();
+    let score =
+        |ranking: &Ranking| ranking.iter().find(|hit| hit.id == oldest.to_string()).unwrap().score;
+    assert!(score(&ranking(reports, "default", "59")) > score(&before));
+}
+
+#[test]
+fn a_method_of_ones_own_sees_only_the_past() {
+    let task = DuplicateTask::new(tracker(60, 1)).unwrap();
+    let case = task.cases().last().unwrap().unwrap();
+    assert_eq!((case.id(), &case.query.report.duplicate_of), ("59", &None));
+    let comments = |position| {
+        visible_report(&case.snapshot, position, &case.query).map(|it| it.comments.len())
+    };
+    assert_eq!((comments(28).unwrap(), comments(29).unwrap()), (1, 0));
+    assert!(comments(59).is_err());
+}
+
+#[test]
+fn results_collapse_by_bucket() {
+    let linked =
+        |id, target: &str| Report { duplicate_of: Some(target.into()), ..Report::new(id, "t", "") };
+    let reports = vec![
+        Report::new("a", "t", ""),
+        linked("a2", "a"),
+        Report::new("b", "t", ""),
+        linked("b2", "b"),
+        linked("b3", "b"),
+    ];
+    let task = DuplicateTask::new(reports).unwrap();
+    let case = task.cases().last().unwrap().unwrap();
+    let ranking = Ranking::new([Hit::new("a", 3.0), Hit::new("a2", 2.0), Hit::new("b2", 1.0)]);
+    assert_eq!((task.case_count(), task.judge(&case, &ranking).ranks()), (2, &[2][..]));
+}
+
+#[test]
+#[ignore = "needs BUGSIFT_DATA"]
+fn the_default_beats_bm25f_on_a_real_tracker() {
+    let data = PathBuf::from(std::env::var_os("BUGSIFT_DATA").expect("BUGSIFT_DATA is not set"));
+    // The shipped weights never saw the newer half of this set. A part of it keeps the test quick.
+    let reports =
+        bugsift_reports::read(data.join("duplicates/eclipse-jdt-titles.jsonl.gz")).unwrap();
+    let task = DuplicateTask::new(reports[8_000..].to_vec()).unwrap();
+    let enter = |name| method(name, &[]).unwrap();
+    let experiment = Experiment::new(&task)
+        .refit_every(std::num::NonZero::<usize>::MAX)
+        .boxed_system("bm25f", enter("bm25f"));
+    let outcome = experiment.boxed_system("default", enter("default")).run().unwrap();
+    let [bm25f, default] = [0, 1].map(|system| outcome.systems()[system].mean(Metric::Mrr));
+    assert!(default > bm25f + 0.05, "{default} against {bm25f}");
+}

@@ -1,0 +1,108 @@
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use bugsift_dedup::{Error, Finder, Found, Progress, Report, Result, Search, Weights};
+
+use crate::{finder, ids, tracker};
+
+const MODEL: &str = "duplicates.bugsift";
+
+fn search(finder: &Finder, report: &Report) -> Result<Found> {
+    finder.search(&Report::from_text(&report.text()), &Search::top(3))
+}
+
+fn fixtures() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures")
+}
+
+/// Three hundred reports with one-word titles, and one that can be told from them.
+fn fixture_reports() -> Vec<Report> {
+    let filler =
+        (0..300).map(|number| Report::new(number.to_string(), ["red", "blue"][number % 2], ""));
+    filler.chain([Report::new("heap", "Heap is full", "at a.B.c(B.java:1)")]).collect()
+}
+
+/// A store of format 1 that holds [`fixture_reports`] and what was learned from them.
+fn fixture() -> tempfile::TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    for entry in fs::read_dir(fixtures().join("v1")).unwrap().map(|entry| entry.unwrap()) {
+        fs::write(folder.path().join(entry.file_name()), fs::read(entry.path()).unwrap()).unwrap();
+    }
+    folder
+}
+
+#[test]
+fn a_store_answers_as_memory_does_and_follows_its_writes() {
+    let (folder, reports) = (tempfile::tempdir().unwrap(), tracker(240, 1));
+    let writer = Finder::open_for_writing(&folder).unwrap();
+    writer.import(reports.iter().cloned().map(Ok), &Progress::default()).unwrap();
+    let expected = search(&finder(reports.clone()), &reports[7]).unwrap();
+    assert_eq!(search(&Finder::open(&folder).unwrap(), &reports[7]).unwrap(), expected);
+
+    let new = Report::new("new", "Sound stutters in calls", "");
+    let edited = Report::new("new", "Camera shows a black picture", "");
+    let finds = |report| {
+        let found =
+            [&writer, &Finder::open(&folder).unwrap()].map(|it| search(it, report).unwrap());
+        assert_eq!(found[0], found[1]);
+        found[0].results.iter().any(|result| result.id == "new" && result.likely)
+    };
+    writer.put(&new).unwrap();
+    assert!(finds(&new));
+    writer.put(&edited).unwrap();
+    assert!(finds(&edited) && !finds(&new));
+    writer.compact(&Progress::default()).unwrap();
+    assert!(finds(&edited));
+    assert!(writer.delete("new").unwrap() && !finds(&edited));
+}
+
+#[test]
+fn writes_make_it_learn_again_by_itself() {
+    let folder = fixture();
+    let (writer, path) = (Finder::open_for_writing(&folder).unwrap(), folder.path().join(MODEL));
+    let before = fs::read(&path).unwrap();
+    for report in tracker(60, 1) {
+        writer.put(&report).unwrap();
+        assert!(
+            ids(&search(&writer, &report).unwrap())
+                .contains(&report.duplicate_of.as_deref().unwrap_or(&report.id))
+        );
+    }
+    let has_changed = |_| {
+        std::thread::sleep(std::time::Duration::from_millis(20));
+        fs::read(&path).unwrap() != before
+    };
+    assert!((0..3_000).any(has_changed));
+}
+
+#[test]
+fn format_1_opens_whole_and_sketches_have_not_changed() {
+    let (folder, reports) = (fixture(), fixture_reports());
+    let stored = Finder::open(&folder).unwrap();
+    assert_eq!(stored.reports().unwrap(), reports);
+    assert_eq!(ids(&search(&stored, &reports[300]).unwrap())[0], "heap");
+    let [old, new] = [stored, finder(reports)].map(|finder| finder.store().view());
+    assert_eq!(old.sketch(300).unwrap(), new.sketch(300).unwrap());
+    assert_ne!(Weights::open(fixtures().join("v1.weights")).unwrap(), Weights::default());
+}
+
+#[test]
+fn a_damaged_model_gives_an_error_or_the_right_answer_and_the_writer_mends_it() {
+    let (folder, query) = (fixture(), &fixture_reports()[300]);
+    let path = folder.path().join(MODEL);
+    let answer = || search(&Finder::open(&folder)?, query);
+    let (whole, expected) = (fs::read(&path).unwrap(), answer().unwrap());
+    for place in (0..whole.len()).step_by(whole.len() / 40) {
+        let mut flipped = whole.clone();
+        flipped[place] ^= 1 << (place % 8);
+        fs::write(&path, flipped).unwrap();
+        assert!(answer().map_or(true, |found| found == expected), "flipped at {place}");
+        fs::write(&path, &whole[..place]).unwrap();
+        assert!(answer().is_err(), "cut at {place}");
+    }
+    Finder::open_for_writing(&folder).unwrap().prepare(&Progress::default()).unwrap();
+    assert_eq!(ids(&answer().unwrap())[0], "heap");
+
+    fs::write(&path, [&whole[..12], &[2], &whole[13..]].concat()).unwrap();
+    assert!(matches!(answer(), Err(Error::NewerVersion { found: 2, .. })));
+}
