@@ -1,0 +1,64 @@
+//! Learns the shipped duplicate weights, and measures accuracy and scale. See docs/duplicates.md.
+
+mod accuracy;
+mod generate;
+mod scale;
+mod sets;
+mod thresholds;
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+
+use crate::sets::Data;
+
+#[derive(Parser)]
+struct Arguments {
+    /// The folder that holds `duplicates/`.
+    #[arg(long, env = "BUGSIFT_DATA")]
+    data: PathBuf,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Rebuilds the shipped weights.
+    Weights {
+        #[arg(long, default_value = "crates/dedup/data/weights.json")]
+        out: PathBuf,
+    },
+    /// Measures recall, with weights that were learned without each tracker.
+    Accuracy(accuracy::Options),
+    /// Measures precision and recall by threshold, with non-duplicates among the queries.
+    Thresholds,
+    /// Writes any number of reports, made from the real ones.
+    Generate { count: usize, out: PathBuf },
+    /// Times the import of a file into a store.
+    Import { file: PathBuf, store: PathBuf },
+    /// Times opening a store, and searching it with real reports.
+    Query {
+        store: PathBuf,
+        /// Writes a report after every tenth search, at 200 requests a second.
+        #[arg(long)]
+        live: bool,
+    },
+}
+
+fn main() -> Result<()> {
+    let arguments = Arguments::parse();
+    let data = Data(arguments.data);
+    match arguments.command {
+        Command::Weights { out } => {
+            let weights = data.curriculum()?.weights_without(None)?;
+            Ok(std::fs::write(out, serde_json::to_string(&weights)? + "\n")?)
+        }
+        Command::Accuracy(options) => accuracy::run(&data, &options),
+        Command::Thresholds => thresholds::run(&data),
+        Command::Generate { count, out } => generate::run(&data, count, &out),
+        Command::Import { file, store } => scale::import(&file, &store),
+        Command::Query { store, live: false } => scale::query(&data, &store),
+        Command::Query { store, live: true } => scale::live(&data, &store),
+    }
+}

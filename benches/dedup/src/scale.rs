@@ -1,0 +1,82 @@
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use bugsift_dedup::{Finder, Progress, Report, Search};
+use bugsift_reports::ReadOptions;
+
+use crate::sets::Data;
+
+const QUERIES: usize = 1_000;
+const LIVE_REQUESTS: usize = 3_000;
+const LIVE_INTERVAL: Duration = Duration::from_millis(5);
+const LIVE_CLIENTS: usize = 8;
+
+pub(crate) fn import(file: &Path, store: &Path) -> Result<()> {
+    let start = Instant::now();
+    let finder = Finder::open_for_writing(store)?;
+    let imported = finder.import(ReadOptions::new().open(file)?, &Progress::default())?;
+    let seconds = start.elapsed().as_secs_f64();
+    let mut bytes = 0;
+    for entry in std::fs::read_dir(store)? {
+        bytes += entry?.metadata()?.len();
+    }
+    println!("{imported:?} in {seconds:.1} s; {} MB on disk; {}", bytes / 1_000_000, peak_memory());
+    Ok(())
+}
+
+pub(crate) fn query(data: &Data, store: &Path) -> Result<()> {
+    let queries = data.reports("zookeeper")?;
+    let start = Instant::now();
+    let finder = Finder::open(store)?;
+    println!("{} reports, opened in {:.1?}", finder.len(), start.elapsed());
+    let mut times = Vec::new();
+    for query in queries.iter().take(QUERIES) {
+        let query = Report { created: None, ..query.clone() };
+        let start = Instant::now();
+        finder.search(&query, &Search::top(10))?;
+        times.push(start.elapsed());
+    }
+    let first = times[0];
+    println!("first search {first:.1?}; {}; {}", percentiles(times), peak_memory());
+    Ok(())
+}
+
+/// Requests fall due at a fixed rate, and each one's time runs from when it was due.
+pub(crate) fn live(data: &Data, store: &Path) -> Result<()> {
+    let (reports, finder) = (data.reports("zookeeper")?, Finder::open_for_writing(store)?);
+    finder.search(&reports[0], &Search::default())?;
+    let (start, known) = (Instant::now(), finder.len());
+    let request = |number: usize| -> Result<Duration> {
+        let report = reports[number % reports.len()].as_filed();
+        let report = Report { id: format!("live-{known}-{number}"), created: None, ..report };
+        let due = start + LIVE_INTERVAL * number as u32;
+        std::thread::sleep(due.saturating_duration_since(Instant::now()));
+        match number % 10 {
+            0 => drop(finder.put(&report)?),
+            _ => drop(finder.search(&report, &Search::top(10))?),
+        }
+        Ok(due.elapsed())
+    };
+    let client = |first| (first..LIVE_REQUESTS).step_by(LIVE_CLIENTS).map(request).collect();
+    let times: Result<Vec<Vec<Duration>>> = std::thread::scope(|scope| {
+        let clients =
+            Vec::from_iter((0..LIVE_CLIENTS).map(|first| scope.spawn(move || client(first))));
+        clients.into_iter().map(|client| client.join().expect("no request panics")).collect()
+    });
+    println!("{known} reports, searches and writes: {}", percentiles(times?.concat()));
+    Ok(())
+}
+
+fn percentiles(mut times: Vec<Duration>) -> String {
+    times.sort_unstable();
+    let [median, p99, most] = [50, 99, 100].map(|percent| times[(times.len() - 1) * percent / 100]);
+    format!("median {median:.2?}, 99th percentile {p99:.2?}, slowest {most:.2?}")
+}
+
+/// Only Linux tells. The figure includes the mapped pages of the store that were read.
+fn peak_memory() -> String {
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:"));
+    format!("peak memory {}", peak.map_or("unknown", str::trim))
+}
