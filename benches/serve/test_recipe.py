@@ -27,14 +27,19 @@ def as_issue(report: Json) -> Json:
     return kept | {"number": int(report["id"]), "createdAt": report["created"]}
 
 
-def comment_on(bugsift: Bugsift, title: str, body: str) -> str | None:
+def comment_on(bugsift: Bugsift, title: str, body: str, *labels: str) -> str | None:
     """Run the scheduled job and then the job of a new issue."""
     home = bugsift.folder
     (home / "bugsift" / "bin").mkdir(parents=True)
     (home / "bugsift" / "bin" / "bugsift").symlink_to(bugsift.binary)
     (home / "gh").write_text(GH)
     (home / "gh").chmod(0o755)
-    issue = {"number": 77, "title": title, "body": body}
+    issue = {
+        "number": 77,
+        "title": title,
+        "body": body,
+        "labels": [{"name": name} for name in labels],
+    }
     # The third report was filed after the scheduled job ran.
     exported = {"nodes": [as_issue(report) for report in REPORTS[:2] + REPORTS[3:]]}
     for name, content in {
@@ -73,5 +78,18 @@ def test_a_duplicate_gets_a_comment_in_which_text_stays_text(bugsift: Bugsift) -
     assert not re.search(r"[@<*]|javascript", outside_code), comment
 
 
-def test_it_is_silent_when_nothing_is_likely(bugsift: Bugsift) -> None:
-    assert comment_on(bugsift, "Translate documentation", "Into Welsh, please.") is None
+def test_a_new_bug_gets_its_files(bugsift: Bugsift) -> None:
+    comment = comment_on(
+        bugsift, "draw_icons raises", "An AttributeError.", "type: Bug"
+    )
+    assert comment and comment.startswith(
+        "### Files to look at first\n\n1. `<b>toolbar"
+    )
+
+
+def test_it_is_silent_on_a_bug_that_matches_nothing(bugsift: Bugsift) -> None:
+    assert comment_on(bugsift, "Welsh translation", "It is misspelt.", "bug") is None
+
+
+def test_it_is_silent_on_a_question(bugsift: Bugsift) -> None:
+    assert comment_on(bugsift, "Who wrote draw_icons?", "Thank you!", "debug") is None

@@ -115,12 +115,18 @@ jobs:
           GH_TOKEN: ${{ github.token }}
           NUMBER: ${{ github.event.issue.number }}
         run: |
+          has_list() { grep -q '^1\. ' "$RUNNER_TEMP/$1.md"; }
           section() {
-            if grep -q '^1\. ' "$2"; then printf '### %s\n\n%s\n\n' "$1" "$(cat "$2")"; fi
+            if has_list "$1"; then printf '### %s\n\n%s\n\n' "$2" "$(cat "$RUNNER_TEMP/$1.md")"; fi
+          }
+          is_bug() {
+            jq -e '[.issue | .type, .labels[]? | .name // ""] | any(test("\\bbug\\b"; "i"))' \
+              "$GITHUB_EVENT_PATH" > /dev/null
           }
           {
-            section 'Likely duplicates' "$RUNNER_TEMP/duplicates.md"
-            section 'Files to look at first' "$RUNNER_TEMP/files.md"
+            section duplicates 'Likely duplicates'
+            # Some file comes first for any text, even a question or a word of thanks.
+            if is_bug || has_list duplicates; then section files 'Files to look at first'; fi
           } > "$RUNNER_TEMP/comment.md"
           if [ -s "$RUNNER_TEMP/comment.md" ]; then
             gh issue comment "$NUMBER" --body-file "$RUNNER_TEMP/comment.md"

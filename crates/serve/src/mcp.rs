@@ -123,7 +123,8 @@ fn offered_tools(service: &Service) -> Vec<Tool> {
     let locate = tool::<AboutReport>(
         "locate",
         "Ranks the repository's files by how likely they are to hold a bug, from its code and \
-         history. Gives each file's likelihood, likeliest functions with their lines, and reasons. \
+         history. Gives each file's share of the score, likeliest functions with their lines, and \
+         reasons. Shares only compare files, so judge the evidence by the reasons. \
          Use it before searching by hand.",
     );
     let duplicates = tool::<AboutReport>(

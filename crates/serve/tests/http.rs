@@ -211,6 +211,13 @@ fn a_token_guards_all_but_the_page_and_the_document() {
     assert_eq!(document["paths"]["/v1/locate"]["post"]["security"], json!([{"token": []}]));
 }
 
+#[test]
+fn it_does_not_start_open_to_other_machines() {
+    let (address, hosts) = (([127, 0, 0, 1], 0).into(), vec!["bugs.example".into()]);
+    let refusal = Server::bind(Settings { address, hosts, ..Settings::default() }).unwrap_err();
+    assert!(refusal.to_string().contains("needs a token"), "{refusal}");
+}
+
 /// A word model that answers only when told to.
 struct Held(Mutex<mpsc::Receiver<()>>);
 
