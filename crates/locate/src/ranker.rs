@@ -17,11 +17,10 @@ const PROPOSALS: usize = 12;
 /// How many of the first guess's files are candidates: of the product's code, and others.
 const GUESSED: (usize, usize) = (50, 12);
 
+pub(crate) const WEIGHTS: &str = include_str!("../weights.json");
+
 static SHIPPED: LazyLock<Arc<Model>> = LazyLock::new(|| {
-    Arc::new(
-        Model::from_json(include_str!("../weights.json"))
-            .expect("the tests open the shipped weights"),
-    )
+    Arc::new(Model::from_json(WEIGHTS).expect("the tests open the shipped weights"))
 });
 
 /// The default method. Signals propose candidates and score them, and a learned model ranks those.
@@ -168,6 +167,8 @@ impl Assessment<'_> {
         let best = scores.iter().copied().fold(f32::MIN, f32::max);
         let odds: Vec<f32> = scores.iter().map(|score| (score - best).max(-60.0).exp()).collect();
         let (total, least) = (odds.iter().sum::<f32>(), odds.iter().copied().fold(1.0, f32::min));
+        // Shares alone would be sure of the one file that has a stray word of an unrelated report.
+        let total = total / self.inquiry.relevance()?;
         let mut hits: Vec<Hit> = self
             .table
             .candidates()

@@ -43,7 +43,8 @@ impl Located {
 pub struct Suspect {
     /// Its path from the folder that was searched, with `/` between folders.
     pub path: String,
-    /// Higher is likelier. Under the default method, the scores of all files add up to about 1.
+    /// Higher is likelier. Under the default method, the scores of all files add up to about 1, or
+    /// to less if few of the report's words occur in the code.
     pub score: f32,
     /// Its likeliest functions, best first.
     pub functions: Vec<Function>,

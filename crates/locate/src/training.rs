@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};
 
-use bugsift_core::{Progress, Query, Report, Result};
+use bugsift_core::{Progress, Query, Report, Result, Timestamp};
 use bugsift_rank::learn::{Example, LambdaMart, Model, Objective, PairwiseLogistic, Table};
 use bugsift_repo::Id;
 use rayon::prelude::*;
@@ -13,7 +13,7 @@ use crate::catalog::lock;
 use crate::checkpoints::{Checkpoints, fingerprint, settled};
 use crate::lexicon::Lexicon;
 use crate::mining::fixes_among;
-use crate::scene::Horizon;
+use crate::scene::{Horizon, known_from};
 use crate::{Family, Ranker, Scene};
 
 const FEWEST_LESSONS: usize = 30;
@@ -32,6 +32,8 @@ pub struct Training {
     pub source: LessonSource,
     /// How many fixes it found. Under 30 are too few to learn from.
     pub fixes: usize,
+    /// When the latest of them was made, if that is known.
+    pub latest_fix: Option<Timestamp>,
     /// How many of them, the latest, were held out to compare the two rankers.
     pub held_out: usize,
     /// The mean reciprocal rank of those without the adaptation.
@@ -128,8 +130,16 @@ impl Lessons {
 
     fn teach(&self, ranker: &Ranker, scene: &Scene) -> Result<(Training, Option<Model>)> {
         let (source, fixes) = (self.source, self.fixes.len());
-        let untrained =
-            Training { source, fixes, held_out: 0, mrr_before: 0.0, mrr_after: 0.0, kept: false };
+        let latest_fix = self.fixes.iter().filter_map(|(report, _)| known_from(report)).max();
+        let untrained = Training {
+            source,
+            fixes,
+            latest_fix,
+            held_out: 0,
+            mrr_before: 0.0,
+            mrr_after: 0.0,
+            kept: false,
+        };
         if fixes < FEWEST_LESSONS {
             return Ok((untrained, None));
         }
@@ -177,8 +187,9 @@ impl Ranker {
         progress: &Progress,
     ) -> Result<Model> {
         let (inputs, objective) = (self.inputs(), Objective::Softmax);
-        let l2 = if source == LessonSource::Reports { 60.0 } else { 300.0 };
-        let linear = PairwiseLogistic { passes: 30, rate: 0.02, l2, objective };
+        // Commit messages are not reports, so they may move the weights less.
+        let l2 = if source == LessonSource::Reports { 40.0 } else { 300.0 };
+        let linear = PairwiseLogistic { passes: 30, rate: 0.04, l2, objective };
         let model = linear.adapt(&self.base_model(), &inputs, examples, progress)?;
         let trees = LambdaMart {
             trees: 30,

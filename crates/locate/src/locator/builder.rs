@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex};
 
 use bugsift_core::{Analyzer, Progress, Report, Result};
 use bugsift_index::Method;
-use bugsift_repo::{Filter, LinkOptions, Repository, link_fixes_in};
+use bugsift_repo::{Filter, Id, LinkOptions, Repository, link_fixes_in};
 
 use super::{Choice, Locator, Session};
 use crate::methods::{self, DEFAULT};
@@ -136,16 +136,16 @@ impl LocatorBuilder {
 
     pub(super) fn start(&self, repository: &Repository, trust: Trust) -> Result<Session> {
         let project = Project::open(repository.clone(), self.sources.clone(), trust)?;
-        let reports = self.linked_reports(&project)?;
-        Ok(Session { project: Arc::new(project.with_reports(reports)), scene: None })
+        let tip = super::commit_of(repository, self.revision.as_deref())?;
+        let linked_at = (!self.reports.iter().all(is_complete)).then_some(tip);
+        let reports = self.linked_reports(&project, tip)?;
+        Ok(Session { project: Arc::new(project.with_reports(reports)), linked_at, scene: None })
     }
 
-    fn linked_reports(&self, project: &Project) -> Result<Vec<Report>> {
-        let is_complete =
-            |report: &Report| !report.fixed_files.is_empty() && report.base_commit.is_some();
+    fn linked_reports(&self, project: &Project, tip: Option<Id>) -> Result<Vec<Report>> {
         let (mut reports, mut unlinked): (Vec<_>, Vec<_>) =
             self.reports.iter().cloned().partition(is_complete);
-        let tip = super::commit_of(&project.repository, self.revision.as_deref())?;
+
         if let Some(tip) = tip.filter(|_| self.sources.has_history && !unlinked.is_empty()) {
             let had_files: Vec<bool> =
                 unlinked.iter().map(|report| !report.fixed_files.is_empty()).collect();
@@ -170,6 +170,10 @@ impl LocatorBuilder {
         reports.extend(unlinked);
         Ok(reports)
     }
+}
+
+fn is_complete(report: &Report) -> bool {
+    !report.fixed_files.is_empty() && report.base_commit.is_some()
 }
 
 impl fmt::Debug for LocatorBuilder {

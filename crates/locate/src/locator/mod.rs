@@ -44,6 +44,8 @@ enum Choice {
 #[derive(Clone)]
 struct Session {
     project: Arc<Project>,
+    /// The commit up to which past reports were linked to their fixes, if any needed that.
+    linked_at: Option<Option<Id>>,
     /// The last query's, which serves again while nothing changes.
     scene: Option<Scene>,
 }
@@ -81,9 +83,13 @@ impl Locator {
         };
         let train = |scene: &Scene, _: &mut Vec<Warning>| {
             let (training, taught) = ranker.train(scene)?;
+            if training.held_out == 0 {
+                return Ok(training);
+            }
             let (model, lexicon) =
                 taught.map_or((None, None), |taught| (Some(taught.model), taught.lexicon));
-            let trained = Trained { commit: scene.commit(), model, lexicon };
+            let trained =
+                Trained { commit: scene.commit(), latest_fix: training.latest_fix, model, lexicon };
             trained.save(&scene.revision().project)?;
             *lock(&self.trained) = Some(trained);
             Ok(training)
@@ -140,8 +146,11 @@ impl Locator {
         };
         match &self.choice {
             Choice::Default { ranker, uses_training } => {
-                let trained =
-                    if *uses_training { self.trained(ranker, scene, warnings)? } else { None };
+                let trained = if *uses_training && scene.revision().project.sources.has_history {
+                    self.trained(ranker, scene, warnings)?
+                } else {
+                    None
+                };
                 let ranker = trained.as_ref().unwrap_or(ranker);
                 let model = ranker.base_model();
                 let assessment = ranker.read(scene, query)?;
@@ -170,7 +179,7 @@ impl Locator {
             warnings.push(Warning::TrainingIgnored(format!("{error}; train again")));
             None
         });
-        let Some(Trained { commit, model: Some(model), lexicon }) =
+        let Some(Trained { commit, latest_fix, model: Some(model), lexicon }) =
             trained.or_else(|| lock(&self.trained).clone())
         else {
             return Ok(None);
@@ -179,10 +188,14 @@ impl Locator {
         let (history, ancestry) = scene.ancestry()?;
         let learned_from =
             commit.and_then(|commit| history.find(commit)).map(|commit| commit.number());
-        if self.settings.revision.is_some()
-            && !ancestry.iter().any(|(number, _)| Some(number) == learned_from)
-        {
-            warnings.push(Warning::TrainingIgnored("they learned from later commits".to_owned()));
+        let is_later_commit = self.settings.revision.is_some()
+            && !ancestry.iter().any(|(number, _)| Some(number) == learned_from);
+        let is_later_fix = scene
+            .horizon()
+            .commits
+            .is_some_and(|filed| latest_fix.is_none_or(|fixed| fixed >= filed));
+        if is_later_commit || is_later_fix {
+            warnings.push(Warning::TrainingIgnored("they learned from later fixes".to_owned()));
             return Ok(None);
         }
         Ok(Some(ranker.taught(model, lexicon)))
@@ -206,7 +219,11 @@ impl Locator {
             }
             Ok((outcome, warnings))
         };
-        let session = lock(&self.session).clone();
+        // New commits may have fixed some of the past reports.
+        let tip = commit_of(&self.repository, self.settings.revision.as_deref())?;
+        let session = lock(&self.session)
+            .clone()
+            .filter(|session| session.linked_at.is_none_or(|linked| linked == tip));
         let session =
             session.map_or_else(|| self.settings.start(&self.repository, Trust::UntilRead), Ok);
         match session.and_then(|session| attempt(session, Vec::new())) {
@@ -218,7 +235,11 @@ impl Locator {
         }
     }
 
-    fn scene(&self, Session { project, scene: last }: &Session, report: &Report) -> Result<Scene> {
+    fn scene(
+        &self,
+        Session { project, scene: last, .. }: &Session,
+        report: &Report,
+    ) -> Result<Scene> {
         let commit = commit_of(&self.repository, self.settings.revision.as_deref())?;
         let named = commit.filter(|_| self.settings.revision.is_some());
         let list =

@@ -5,10 +5,11 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use bugsift_core::stored::{Format, Reader, Writer};
-use bugsift_core::{Error, Result};
+use bugsift_core::{Error, Result, Timestamp};
 use bugsift_rank::learn::Model;
 use bugsift_repo::Id;
 
+use crate::checkpoints::fingerprint;
 use crate::lexicon::Lexicon;
 use crate::project::{Project, create_private_folder};
 
@@ -18,6 +19,7 @@ const FORMAT: Format = Format { name: "trained locator", tag: *b"LOCT", version:
 pub(super) struct Trained {
     /// The newest commit that it learned from.
     pub(super) commit: Option<Id>,
+    pub(super) latest_fix: Option<Timestamp>,
     /// `None` if the adaptation did not win.
     pub(super) model: Option<Arc<Model>>,
     pub(super) lexicon: Option<Lexicon>,
@@ -25,6 +27,11 @@ pub(super) struct Trained {
 
 fn path(project: &Project) -> Option<PathBuf> {
     project.folder.as_ref().map(|folder| folder.join("trained"))
+}
+
+/// Changes with whatever a trained model builds on.
+fn origin(project: &Project) -> u64 {
+    fingerprint((project.catalog.recipe, crate::ranker::WEIGHTS))
 }
 
 impl Trained {
@@ -39,15 +46,27 @@ impl Trained {
             Some(reader) => reader?,
         };
         reader.verify()?;
+        if reader.value::<u64>("origin")? != origin(project) {
+            return Err(Error::input(
+                "they were learned by another version or with another analyzer",
+            ));
+        }
         let lexicon = reader.has("weights").then(|| Lexicon::read(&reader)).transpose()?;
-        Ok(Some(Self { lexicon, commit: reader.value("commit")?, model: reader.value("model")? }))
+        Ok(Some(Self {
+            lexicon,
+            commit: reader.value("commit")?,
+            latest_fix: reader.value("latest fix")?,
+            model: reader.value("model")?,
+        }))
     }
 
     pub(super) fn save(&self, project: &Project) -> Result<()> {
         let (Some(folder), Some(path)) = (&project.folder, path(project)) else { return Ok(()) };
         create_private_folder(folder)?;
         let mut writer = Writer::create(path, FORMAT)?;
+        writer.value("origin", &origin(project))?;
         writer.value("commit", &self.commit)?;
+        writer.value("latest fix", &self.latest_fix)?;
         writer.value("model", &self.model)?;
         self.lexicon.iter().try_for_each(|lexicon| lexicon.write(&mut writer))?;
         writer.commit()

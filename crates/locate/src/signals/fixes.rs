@@ -16,11 +16,12 @@ pub(super) const SCORES: &[Score] = &[
     Score::matching("title_votes"),
     Score::leading("often"),
     Score::matching("lately"),
-    Score::fact("role_share"),
+    Score::strength("role_share"),
 ];
 
-/// Fewer say more about chance than about the project.
-const FEWEST_FIXES: usize = 5;
+/// The odds that a fixed file is not the product's code, and how many fixes it takes to say otherwise.
+const USUALLY_ELSEWHERE: f32 = 0.02;
+const PRIOR_FIXES: f32 = 10.0;
 
 pub(super) fn read(inquiry: &Inquiry) -> Result<Findings> {
     let (revision, fixes) = (inquiry.revision(), inquiry.scene.fixes()?);
@@ -29,7 +30,7 @@ pub(super) fn read(inquiry: &Inquiry) -> Result<Findings> {
     }
     let (findings, witnesses) = compare(inquiry, fixes)?;
     let (mut often, mut lately) = (inquiry.zeros(), inquiry.zeros());
-    let (mut in_code, mut elsewhere) = (FEWEST_FIXES as f32, 0.1);
+    let (mut in_code, mut elsewhere) = (PRIOR_FIXES, PRIOR_FIXES * USUALLY_ELSEWHERE);
     for age in 0..fixes.entries.len() {
         for file in fixes.files(age) {
             often[file] += share(fixes, age) * decay(age, 500.0);
@@ -39,8 +40,9 @@ pub(super) fn read(inquiry: &Inquiry) -> Result<Findings> {
         }
     }
     // Some teams list the tests of a fix among its files, and some do not.
-    let role_share = (0..revision.len())
-        .map(|file| if revision.is_code(file) { 0.0 } else { elsewhere / in_code });
+    let log_odds = (elsewhere / in_code / USUALLY_ELSEWHERE).ln();
+    let role_share =
+        (0..revision.len()).map(|file| if revision.is_code(file) { 0.0 } else { log_odds });
     let findings = findings
         .with("often", often)
         .with("lately", lately)

@@ -20,6 +20,7 @@ use std::str::FromStr;
 use std::sync::{Arc, OnceLock};
 
 use bugsift_core::{Error, Evidence, Query, Result, Signal};
+use bugsift_index::Postings;
 use bugsift_rank::learn::Input;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -222,6 +223,29 @@ impl Inquiry {
             Ok(sum)
         };
         once(&self.suspicion, guess).map(Vec::as_slice)
+    }
+
+    /// How far the report is about this code at all, up to 1. It reaches that when one source file
+    /// holds three fifths of the title's words or half of all words, rare ones counting more.
+    pub(crate) fn relevance(&self) -> Result<f32> {
+        let revision = self.revision();
+        let (mut in_title, mut in_all, mut totals) =
+            (self.zeros(), self.zeros(), [f32::MIN_POSITIVE; 2]);
+        let mut postings = Postings::default();
+        for (term, usage) in self.clues.terms() {
+            // A word that no file has is as rare as can be, and counts against all of them.
+            let (rarity, title) = (paths::rarity(revision, term)?, usage.title.min(1.0));
+            totals = [totals[0] + rarity * title, totals[1] + rarity * usage.weight()];
+            let Some(term) = revision.files.term_id(term)? else { continue };
+            revision.files.read_postings(term, &mut postings)?;
+            for &file in postings.positions() {
+                in_title[file as usize] += rarity * title;
+                in_all[file as usize] += rarity * usage.weight();
+            }
+        }
+        let held = (self.best_code(&in_title) / totals[0] / 0.6)
+            .max(self.best_code(&in_all) / totals[1] / 0.5);
+        Ok(held.clamp(0.1, 1.0).powi(2))
     }
 
     /// The files of the highest positive `scores`: `code` of the product's own, then `others`.

@@ -1,0 +1,141 @@
+//! Rebuilds the shipped weights of `bugsift-locate`, and measures its accuracy and speed.
+
+mod examples;
+mod sets;
+mod speed;
+mod weights;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use bugsift_eval::Experiment;
+use bugsift_locate::{Filter, Ranker};
+use bugsift_rank::learn::Model;
+use clap::{Parser, Subcommand};
+
+use crate::examples::Examples;
+use crate::sets::{Places, SETS, Set, Use};
+
+#[derive(Debug, Parser)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Debug, Subcommand)]
+enum Command {
+    /// Learns the shipped weights.
+    Weights {
+        #[command(flatten)]
+        places: Places,
+        /// Where to write them.
+        #[arg(long, default_value = "crates/locate/weights.json")]
+        out: PathBuf,
+    },
+    /// Measures each training set under weights learned without its repositories.
+    CrossValidate(Places),
+    /// Measures what each family of signals adds.
+    Ablate(Places),
+    /// Runs the whole evaluation of one set.
+    Evaluate(Evaluation),
+    /// Times a first and a later query on a checkout, beside `rg -c -i`.
+    Speed(Checkout),
+    /// Times training on a checkout.
+    Train(Checkout),
+    /// The query that `speed` times.
+    #[command(hide = true)]
+    Query(Checkout),
+}
+
+#[derive(Debug, clap::Args)]
+struct Checkout {
+    /// A working tree.
+    folder: PathBuf,
+    /// Where the benchmark keeps its own cache.
+    #[arg(long, env = "BUGSIFT_WORK", default_value = "target/locate")]
+    work: PathBuf,
+}
+
+#[derive(Debug, clap::Args)]
+struct Evaluation {
+    #[command(flatten)]
+    places: Places,
+    /// The name of the set.
+    set: String,
+    /// Any of `trained`, `shipped` and the names of other methods. Runs go to WORK/SET.SYSTEM.run.
+    #[arg(default_values = ["bm25", "shipped", "trained"])]
+    systems: Vec<String>,
+    /// Weights to use in place of those compiled in.
+    #[arg(long)]
+    weights: Option<PathBuf>,
+    /// Searches every text file, not only those of the set's language.
+    #[arg(long)]
+    all_files: bool,
+    /// Hides all commits and past reports.
+    #[arg(long)]
+    no_history: bool,
+}
+
+fn main() -> Result<()> {
+    let cache = |checkout: &Checkout| checkout.work.join("speed-cache");
+    match Arguments::parse().command {
+        Command::Weights { places, out } => {
+            let sets = examples(&places, Set::is_learned_from)?;
+            std::fs::write(out, weights::fit(&weights::lessons(&sets, None))?.to_json()?)?;
+        }
+        Command::CrossValidate(places) => {
+            println!(
+                "{}",
+                weights::cross_validate(&examples(&places, Set::is_learned_from)?)?.to_markdown()
+            );
+        }
+        Command::Ablate(places) => {
+            println!(
+                "{}",
+                weights::ablate(&examples(&places, |set| set.usage != Use::Test)?)?.to_markdown()
+            );
+        }
+        Command::Evaluate(evaluation) => evaluation.run()?,
+        Command::Speed(checkout) => {
+            speed::compare(&checkout.folder, &checkout.work, &cache(&checkout))?
+        }
+        Command::Train(checkout) => speed::train(&checkout.folder, &cache(&checkout))?,
+        Command::Query(checkout) => speed::query(&checkout.folder, &cache(&checkout))?,
+    }
+    Ok(())
+}
+
+fn examples(places: &Places, keep: impl Fn(&Set) -> bool) -> Result<Vec<Examples>> {
+    SETS.iter().filter(|set| keep(set)).map(|&set| Examples::of(places, set)).collect()
+}
+
+impl Evaluation {
+    fn run(&self) -> Result<()> {
+        let mut task = self.places.benchmark(&Set::named(&self.set)?)?;
+        if self.all_files {
+            task = task.filter(Filter::default());
+        }
+        if self.no_history {
+            task = task.without_history();
+        }
+        let ranker = self.weights.as_deref().map_or(Ok(Ranker::default()), ranker_with)?;
+        let mut experiment = Experiment::new(&task).metrics(weights::METRICS).keep_rankings(true);
+        for name in &self.systems {
+            experiment = match name.as_str() {
+                "shipped" => experiment.system(name, ranker.clone()),
+                "trained" => experiment.system(name, ranker.clone().training_in_time_order(true)),
+                _ => experiment.boxed_system(name, bugsift_locate::method(name, &[])?),
+            };
+        }
+        let outcome = experiment.run()?;
+        for system in outcome.systems() {
+            system.write_run(self.places.file(&self.set, &format!("{}.run", system.name)))?;
+        }
+        println!("{}", outcome.table().to_markdown());
+        Ok(())
+    }
+}
+
+fn ranker_with(weights: &Path) -> Result<Ranker> {
+    Ok(Ranker::default().with_model(Model::from_json(&std::fs::read_to_string(weights)?)?))
+}
