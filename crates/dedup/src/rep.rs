@@ -120,7 +120,7 @@ impl Tuned {
         let retriever = self.over(corpus)?;
         let trials = duplicates.par_iter().map(|&position| retriever.trial(position));
         let mut trials: Vec<Trial> = trials.collect::<Result<_>>()?;
-        trials.retain(|trial| trial.candidates.len() > trial.example.answers.len());
+        trials.retain(|trial| (1..trial.candidates.len()).contains(&trial.example.answers.len()));
         if trials.len() < FEWEST_EXAMPLES {
             return Ok(self);
         }
@@ -180,18 +180,12 @@ struct RepRetriever {
 }
 
 impl RepRetriever {
-    /// The positions and scores of the `each` best by either text score before `end`, and of `also`.
-    fn table(
-        &self,
-        query: &Query,
-        end: usize,
-        each: usize,
-        also: &[usize],
-    ) -> Result<(Vec<usize>, Table)> {
+    /// The positions and scores of the `each` best by either text score before `end`.
+    fn table(&self, query: &Query, end: usize, each: usize) -> Result<(Vec<usize>, Table)> {
         let scores = [self.text[0].scores(query)?, self.text[1].scores(query)?];
         let best = scores.iter().flat_map(|scores| top_k(&scores[..end], each));
         let matches = best.filter(|&(_, score)| score > 0.0).map(|(position, _)| position as usize);
-        let mut candidates: Vec<usize> = matches.chain(also.iter().copied()).collect();
+        let mut candidates: Vec<usize> = matches.collect();
         candidates.sort_unstable();
         candidates.dedup();
 
@@ -222,8 +216,9 @@ impl RepRetriever {
     fn trial(&self, position: usize) -> Result<Trial> {
         let (query, _) = self.corpus.replay(position)?;
         let mut answers = self.corpus.answers(position)?;
-        answers.truncate(TUNING_CANDIDATES);
-        let (candidates, table) = self.table(&query, position, TUNING_CANDIDATES, &answers)?;
+        let (candidates, table) = self.table(&query, position, TUNING_CANDIDATES)?;
+        // Answers that the text did not find would teach that less alike is better.
+        answers.retain(|answer| candidates.contains(answer));
         let answers = answers.iter().map(|&answer| self.corpus.snapshot.id(answer));
         let example = Example::new(table, &answers.collect::<Result<Vec<_>>>()?);
         Ok(Trial { query, candidates, example })
@@ -232,7 +227,7 @@ impl RepRetriever {
 
 impl Retriever for RepRetriever {
     fn retrieve(&self, query: &Query, top: usize) -> Result<Ranking> {
-        let (_, table) = self.table(query, self.corpus.len(), top.max(CANDIDATES), &[])?;
+        let (_, table) = self.table(query, self.corpus.len(), top.max(CANDIDATES))?;
         Ok(self.tuned.weights.rank(&table).top(top))
     }
 }
