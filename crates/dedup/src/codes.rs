@@ -4,7 +4,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::sketch::hash;
 
-/// A number after one of these words is a code. Any other is a count, a time, a port or an address.
+/// A number after one of these words is a code. Most others are a count, a time, a port or an address.
 const ANNOUNCERS: [&str; 9] =
     ["error", "err", "errno", "code", "status", "http", "signal", "exit", "returns"];
 const MOST_CODES: usize = 24;
@@ -19,7 +19,7 @@ pub(crate) struct Codes {
 
 impl Codes {
     pub(crate) fn of(text: &str) -> Self {
-        let (mut hashes, mut skeleton, mut previous) = (Vec::new(), 0, "");
+        let (mut hashes, mut skeleton, mut previous) = (Vec::new(), 0, [""; 2]);
         let mut lower = String::new();
         let words = text.split(|c: char| !c.is_alphanumeric() && c != '_');
         for word in words.filter(|word| !word.is_empty()) {
@@ -30,7 +30,7 @@ impl Codes {
             } else if !word.contains(|c: char| c.is_ascii_digit()) {
                 skeleton = xxh3_64_with_seed(lower.as_bytes(), skeleton);
             }
-            previous = word;
+            previous = [previous[1], word];
         }
         hashes.sort_unstable();
         hashes.dedup();
@@ -38,21 +38,29 @@ impl Codes {
     }
 }
 
-fn is_code(word: &str, previous: &str) -> bool {
+fn is_code(word: &str, [before, previous]: [&str; 2]) -> bool {
     let bytes = word.as_bytes();
     let is_announced = || ANNOUNCERS.iter().any(|known| known.eq_ignore_ascii_case(previous));
     let is_capitals = |word: &str| word.len() > 2 && word.bytes().all(|b| b.is_ascii_uppercase());
     if bytes[0].is_ascii_digit() {
-        // As in `error 404` and `ORA-00942`.
+        // As in `error 404`, `fails with 500`, `ORA-00942`, `CVE-2021-44228` and `0x80070005`.
         return is_announced()
-            || (is_capitals(previous) && word.starts_with('0') && word.len() > 3);
+            || (word.len() == 3 && matches!(word.parse(), Ok(400..=431 | 500..=511)))
+            || (is_capitals(previous) && word.starts_with('0') && word.len() > 3)
+            || [before, previous].contains(&"CVE")
+            || (word.len() == 10
+                && ["0x800", "0xC00", "0xc00"].iter().any(|it| word.starts_with(it)));
     }
     let letters = bytes.iter().take_while(|byte| byte.is_ascii_uppercase()).count();
     let digits = &bytes[letters..];
-    // As in `E0277`, `ENOENT`, `max_size` and `readFile`.
+    let is_system_name =
+        || (word.starts_with("SIG") || word.starts_with('E')) && word.len() > 4 && word != "ERROR";
+    // A long number makes a name an instance's, as in `job_201301011200_0001`.
+    let has_serial = || bytes.windows(3).any(|run| run.iter().all(u8::is_ascii_digit));
+    // As in `E0277`, `ENOENT`, `read_utf8` and `readFile`.
     (letters > 0 && (3..=6).contains(&digits.len()) && digits.iter().all(u8::is_ascii_digit))
-        || (is_capitals(word) && is_announced())
-        || (word.trim_matches('_').contains('_') && !bytes.iter().any(u8::is_ascii_digit))
+        || (is_capitals(word) && (is_announced() || is_system_name()))
+        || (word.trim_matches('_').contains('_') && !has_serial())
         || bytes.windows(2).any(|pair| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase())
 }
 
@@ -77,6 +85,19 @@ mod tests {
         assert!(differ_only_in_a_code("Upload gives HTTP 404", "Upload gives HTTP 500"));
         assert!(differ_only_in_a_code("ORA-00942 on login", "ORA-01017 on login"));
         assert!(differ_only_in_a_code("TestRead is flaky", "TestWrite is flaky"));
+        for (a, b) in [
+            ("404", "500"),
+            ("ENOENT", "EACCES"),
+            ("SIGSEGV", "SIGABRT"),
+            ("0x80070005", "0x80070002"),
+            ("CVE-2021-44228", "CVE-2021-45046"),
+            ("read_utf8", "read_utf16"),
+        ] {
+            assert!(
+                differ_only_in_a_code(&format!("Stops with {a}"), &format!("Stops with {b}")),
+                "{a}"
+            );
+        }
         assert!(!differ_only_in_a_code("Hang at 0x7ffe after 30 s", "Hang at 0x7a10 after 45 s"));
         assert!(!differ_only_in_a_code("TestRead is flaky", "TestRead testOne is flaky"));
     }

@@ -69,8 +69,8 @@ struct Shared {
 impl Upkeep {
     pub(super) fn new(store: Arc<Store>, method: Learned) -> Result<Self> {
         let model = match read_model(&store) {
-            // The writer can make it again from the reports.
-            Err(Error::Corrupt { .. } | Error::WrongFormat { .. }) if store.is_writable() => None,
+            // It can be learned again from the reports.
+            Err(Error::Corrupt { .. } | Error::WrongFormat { .. }) => None,
             outcome => outcome?,
         };
         let shared = Shared {
@@ -194,9 +194,7 @@ fn read_model(store: &Store) -> Result<Option<(Stamp, Model)>> {
     let path = store.folder().map(|folder| folder.join(FILE)).filter(|path| path.exists());
     let Some(path) = path else { return Ok(None) };
     let reader = Reader::open(path, FORMAT)?;
-    if store.is_writable() {
-        reader.verify()?;
-    }
+    reader.verify()?;
     let stamp: Stamp = reader.value("stamp")?;
     stamp.fits(Stamp::of(&store.view())).then(|| Ok((stamp, Model::read(&reader)?))).transpose()
 }

@@ -9,6 +9,7 @@ use foldhash::HashMap;
 use super::asked::{TITLE_WEIGHT, Word};
 use super::habits::{Habits, OwnTerm, Rarities, own_terms};
 use super::signals::{Signal, Signals};
+use super::template::Form;
 use super::topics::Vector;
 use crate::codes::conflict;
 use crate::corpus::{Corpus, Horizon};
@@ -39,6 +40,7 @@ pub(super) struct Comparer<'a> {
     rarities: Rarities<'a>,
     horizon: Horizon,
     created: Option<i64>,
+    form: Form,
     sketch: Sketch<'a>,
     terms: HashMap<TermId, QueryTerm>,
     /// The share of the query's weight that each word has, by its hash.
@@ -81,6 +83,7 @@ impl<'a> Comparer<'a> {
         words: &[Word],
         sketch: Sketch<'a>,
         created: Option<i64>,
+        form: Form,
     ) -> Result<Self> {
         let rarities = habits.rarities()?;
         let (mut terms, mut squares) = (HashMap::default(), [0.0; COSINES.len()]);
@@ -112,6 +115,7 @@ impl<'a> Comparer<'a> {
             rarities,
             horizon,
             created,
+            form,
             terms,
             shares: words.iter().map(share).collect(),
             norms: squares.map(f32::sqrt),
@@ -136,7 +140,10 @@ impl<'a> Comparer<'a> {
         // Where neither author wrote a body, a stock title such as "Bug report" must not suffice.
         let is_unfilled = |sketch| self.habits.template.is_unfilled(sketch);
         let fewest_words = if is_unfilled(&self.sketch) || is_unfilled(&sketch) { 4 } else { 2 };
-        let is_plausible = shared_words >= fewest_words
+        let is_same_form = self.sketch.body_skeleton == sketch.body_skeleton
+            && self.form.explains_same_body(signals[Signal::Letters]);
+        let is_plausible = !is_same_form
+            && shared_words >= fewest_words
             && LEAST_LIKENESS.iter().any(|&(signal, least)| signals[signal] >= least)
             && !differ_only_in_codes(&self.sketch, &sketch);
         Ok(Comparison { signals, is_plausible })

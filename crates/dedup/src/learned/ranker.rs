@@ -14,6 +14,7 @@ use super::asked::{Word, words_of};
 use super::compare::{Comparer, warm};
 use super::pool::{self, Wanted};
 use super::signals::{Signal, Signals};
+use super::template::Form;
 use super::{Model, THRESHOLD};
 use crate::corpus::{Corpus, Horizon};
 use crate::sketch::{Sketch, Sketcher};
@@ -94,8 +95,15 @@ impl Ranker {
         // The present is when the newest report was filed, so that results do not depend on a clock.
         let newest = horizon.place.checked_sub(1).map_or(Ok(None), |it| corpus.created(it))?;
         let created = query.time.map(Timestamp::as_second).or(newest);
-        let mut comparer =
-            Comparer::new(corpus, habits, horizon, &words, Sketch::read(&sketch)?, created)?;
+        let mut comparer = Comparer::new(
+            corpus,
+            habits,
+            horizon,
+            &words,
+            Sketch::read(&sketch)?,
+            created,
+            Form::of(&query.report),
+        )?;
         let (mut buckets, mut rows, mut ids) = (Vec::new(), Vec::new(), Vec::new());
         warm(corpus, candidates.iter().flat_map(|it| it.compared.iter().copied()))?;
         for candidate in candidates {

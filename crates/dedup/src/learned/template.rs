@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use bugsift_core::Result;
+use bugsift_core::{Report, Result};
 use bugsift_index::TermId;
 use foldhash::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
@@ -15,6 +15,10 @@ use crate::sketch::{Sketch, line_hash, lines_of};
 const RECENT: usize = 500;
 /// Titles that share more of their letters than this are about one thing.
 const RELATED_TITLES: f32 = 0.4;
+
+/// What templates offer as a title.
+const STOCK_WORDS: [&str; 8] =
+    ["bug", "report", "issue", "feature", "request", "question", "new", "title"];
 
 /// The terms of each template line, by the line's hash.
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -86,6 +90,32 @@ impl Template {
     /// Whether a report has a body and all of it is the template's.
     pub(super) fn is_unfilled(&self, sketch: &Sketch<'_>) -> bool {
         !sketch.lines.is_empty() && sketch.lines.iter().all(|&line| self.has(line))
+    }
+}
+
+/// Signs that a query is an unfilled template that is too rare in the tracker to have been learned.
+pub(super) struct Form {
+    /// Its body is empty or has headings.
+    has_shape: bool,
+    has_body: bool,
+    has_stock_title: bool,
+}
+
+impl Form {
+    pub(super) fn of(report: &Report) -> Self {
+        let headings = lines_of(&report.body).filter(|line| Shape::of(line) == Shape::Heading);
+        let has_body = !report.body.trim().is_empty();
+        let is_stock =
+            |word: &str| STOCK_WORDS.iter().any(|stock| stock.eq_ignore_ascii_case(word));
+        let mut words = report.title.split(|c: char| !c.is_alphanumeric());
+        let has_stock_title = words.all(|word| word.is_empty() || is_stock(word));
+        Self { has_shape: !has_body || headings.count() >= 2, has_body, has_stock_title }
+    }
+
+    /// Whether another report's having the same body says nothing, given how alike the titles are.
+    pub(super) fn explains_same_body(&self, title_likeness: f32) -> bool {
+        self.has_shape
+            && (self.has_stock_title || (self.has_body && title_likeness < RELATED_TITLES))
     }
 }
 

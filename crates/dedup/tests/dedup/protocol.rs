@@ -39,6 +39,29 @@ fn neither_later_reports_nor_the_querys_own_labels_change_a_ranking() {
 }
 
 #[test]
+fn a_later_title_does_not_complete_a_half_typed_word() {
+    let mut reports = tracker(70, 1);
+    (reports[59].title, reports[59].body) = (format!("{} zeb", reports[5].title), String::new());
+    let expected = ranking(reports.clone(), "default", "59");
+    reports[60].title = "zebra zebu".into();
+    assert!(!expected.is_empty());
+    assert_eq!(ranking(reports, "default", "59"), expected);
+}
+
+#[test]
+fn rep_tunes_itself_when_many_duplicates_share_no_word() {
+    let mut reports = tracker(500, 1);
+    for report in reports.iter_mut().skip(4).step_by(5).filter(|it| !it.id.ends_with("99")) {
+        if report.id.ends_with('4') || report.id.as_str() < "3" {
+            report.body.clear();
+        }
+    }
+    let target = reports[499].duplicate_of.clone().unwrap();
+    let found = ranking(reports, "rep", "499");
+    assert!(found.ids().take(3).any(|id| id == target));
+}
+
+#[test]
 fn an_earlier_comment_does_change_the_default_ranking() {
     let mut reports = tracker(60, 1);
     let before = ranking(reports.clone(), "default", "59");

@@ -100,6 +100,16 @@ fn template_text_is_ignored() {
 }
 
 #[test]
+fn a_template_that_only_one_stored_report_has_makes_no_duplicate() {
+    let body = "**Describe the bug**\nSay clearly what went wrong.\n**Expected behavior**\nSay what you expected.";
+    let stored = [Report::new("form", "[BUG]", body), Report::new("bare", "Bug report", "")];
+    let finder = finder(backlog().into_iter().chain(stored));
+    for text in [format!("[BUG]\n{body}"), format!("Sound stutters\n{body}"), "Bug report".into()] {
+        assert_eq!(ids(&likely(&finder, &text)), [""; 0], "{text}");
+    }
+}
+
+#[test]
 fn a_symptom_that_many_reports_share_is_not_taken_for_a_template() {
     let body = "The connection was reset by the remote host";
     let outbreak =

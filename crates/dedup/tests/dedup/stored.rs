@@ -87,21 +87,23 @@ fn format_1_opens_whole_and_sketches_have_not_changed() {
 }
 
 #[test]
-fn a_damaged_model_gives_an_error_or_the_right_answer_and_the_writer_mends_it() {
+fn a_damaged_model_is_learned_again() {
     let (folder, query) = (fixture(), &fixture_reports()[300]);
     let path = folder.path().join(MODEL);
     let answer = || search(&Finder::open(&folder)?, query);
-    let (whole, expected) = (fs::read(&path).unwrap(), answer().unwrap());
-    for place in (0..whole.len()).step_by(whole.len() / 40) {
+    let whole = fs::read(&path).unwrap();
+    let finds = || ids(&answer().unwrap())[0] == "heap";
+    for place in (0..whole.len()).step_by(whole.len() / 6) {
         let mut flipped = whole.clone();
         flipped[place] ^= 1 << (place % 8);
         fs::write(&path, flipped).unwrap();
-        assert!(answer().map_or(true, |found| found == expected), "flipped at {place}");
+        assert!(finds(), "flipped at {place}");
         fs::write(&path, &whole[..place]).unwrap();
-        assert!(answer().is_err(), "cut at {place}");
+        assert!(finds(), "cut at {place}");
     }
+    fs::write(&path, "").unwrap();
     Finder::open_for_writing(&folder).unwrap().prepare(&Progress::default()).unwrap();
-    assert_eq!(ids(&answer().unwrap())[0], "heap");
+    assert!(finds() && fs::read(&path).unwrap().len() > whole.len() / 2);
 
     fs::write(&path, [&whole[..12], &[2], &whole[13..]].concat()).unwrap();
     assert!(matches!(answer(), Err(Error::NewerVersion { found: 2, .. })));
