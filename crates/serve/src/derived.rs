@@ -8,11 +8,10 @@ use bugsift::store::View;
 use bugsift::{Error, Result};
 
 /// A value that took no longer than this to make is made again at once after any change.
-const QUICK: Duration = Duration::from_millis(50);
-/// A slower one is made again once one report in this many has changed,
-const STALE_SHARE: usize = 8;
-/// or once any has and the value is this old.
-const STALE_AGE: Duration = Duration::from_secs(600);
+const QUICK: Duration = Duration::from_millis(500);
+/// A slower one is made again in the background, once it is this many times as old as it took to
+/// make, so that steady writes do not keep a core busy.
+const REST: u32 = 2;
 
 type Recipe<T> = dyn Fn(Option<&View>) -> Result<T> + Send + Sync;
 
@@ -31,7 +30,7 @@ struct Made<T> {
 }
 
 /// Two counts, of which every write to a store changes at least one.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 struct Size {
     ever_added: usize,
     live: usize,
@@ -42,10 +41,6 @@ impl Size {
         let of =
             |view: &View| Self { ever_added: view.index().documents_added(), live: view.len() };
         view.map(of).unwrap_or_default()
-    }
-
-    fn changes_since(self, then: Self) -> usize {
-        self.ever_added.abs_diff(then.ever_added).max(self.live.abs_diff(then.live))
     }
 }
 
@@ -60,12 +55,11 @@ impl<T: Send + Sync + 'static> Derived<T> {
     pub(crate) fn get(self: &Arc<Self>, view: Option<Arc<View>>) -> Result<Arc<T>> {
         let mut made = lock(&self.made);
         if let Some(Made { value, from, at, took }) = &*made {
-            let changes = Size::of(view.as_deref()).changes_since(*from);
-            if changes == 0 {
+            if Size::of(view.as_deref()) == *from {
                 return Ok(value.clone());
             }
             if *took > QUICK {
-                if changes > from.live / STALE_SHARE || at.elapsed() > STALE_AGE {
+                if at.elapsed() > *took * REST {
                     self.renew_in_background(view);
                 }
                 return Ok(value.clone());
@@ -123,7 +117,7 @@ mod tests {
         let released = Mutex::new(released);
         let count = Derived::new(move |view| {
             lock(&released).recv().unwrap();
-            std::thread::sleep(2 * QUICK);
+            std::thread::sleep(QUICK * 11 / 10);
             Ok(view.map_or(0, View::len))
         });
         let current = || *count.get(Some(finder.store().view())).unwrap();
@@ -134,7 +128,7 @@ mod tests {
         assert_eq!(current(), 0);
         release.send(()).unwrap();
         assert!((0..1000).any(|_| {
-            std::thread::sleep(QUICK);
+            std::thread::sleep(QUICK / 10);
             current() == 1
         }));
     }
