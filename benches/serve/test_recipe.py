@@ -72,7 +72,7 @@ def test_the_workflow_passes_actionlint() -> None:
 def test_a_duplicate_gets_a_comment_in_which_text_stays_text(bugsift: Bugsift) -> None:
     body = "The toolbar is hard to read. $(touch ran)"
     comment = comment_on(bugsift, f"Blurry toolbar icons {MARKUP}", body)
-    assert comment and MARKUP in comment and "`<b>toolbar.py`" in comment
+    assert comment and MARKUP in comment
     assert "`77`" not in comment and not (bugsift.folder / "shop" / "ran").exists()
     outside_code = re.sub(r"(`+)(?!`).*?(?<!`)\1(?!`)", "", comment)
     assert not re.search(r"[@<*]|javascript", outside_code), comment

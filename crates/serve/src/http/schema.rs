@@ -177,7 +177,7 @@ pub(super) struct Located {
 #[serde(deny_unknown_fields)]
 struct Suspect {
     path: String,
-    /// The scores of all files add up to about 1.
+    /// Its share of the evidence. The scores of all files add up to at most about 1.
     score: f32,
     /// Its likeliest functions, best first.
     functions: Vec<Function>,
