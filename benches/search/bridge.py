@@ -25,10 +25,10 @@ def build(program: str, profile: str) -> str:
 
 
 @contextmanager
-def models(profile: str, *arguments: str) -> Iterator[Ask]:
+def models(program: str, *arguments: str) -> Iterator[Ask]:
     """Starts bench-models and yields a function that puts one request to it."""
     with subprocess.Popen(
-        [build("bench-models", profile), *arguments],
+        [program, *arguments],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         text=True,

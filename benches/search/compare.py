@@ -130,7 +130,7 @@ def main() -> None:
     if options.job == "search":
         lines = list(search(options.set))
     else:
-        with models("release", options.set) as ask:
+        with models(build("bench-models", "release"), options.set) as ask:
             lines = list({"lsi": lsi, "lda": lda}[options.job](ask))
     print(*map(json.dumps, lines), sep="\n")
 

@@ -13,7 +13,7 @@ import bm25s
 import ir_measures
 import numpy as np
 import tomotopy
-from bridge import Ask, count_matrix, models
+from bridge import Ask, build, count_matrix, models
 from gensim.corpora import Dictionary
 from gensim.matutils import corpus2csc
 from gensim.models import TfidfModel
@@ -117,10 +117,11 @@ def agrees(name: str, ours: Any, theirs: Any, allowed: float) -> bool:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("set", help=f"a file of reports; the first {REPORTS} are used")
-    parser.add_argument("--profile", default="dev", help="the Cargo profile")
+    parser.add_argument("--program", help="a bench-models that is already built")
     options = parser.parse_args()
     threadpool_limits(1)
-    with models(options.profile, options.set, f"--first={REPORTS}") as ask:
+    program = options.program or build("bench-models", "dev")
+    with models(program, options.set, f"--first={REPORTS}") as ask:
         documents = ask("terms")
         groups = [tfidf, bm25, jsm, lsi, lda, metrics]
         results = [agrees(*one) for group in groups for one in group(ask, documents)]
