@@ -31,8 +31,13 @@ pub(crate) fn declared_duplicate(comment: &str) -> Option<(&str, &str)> {
         "a", "as", "close", "closed", "closing", "is", "issue", "it", "it's", "marked", "marking",
         "this",
     ];
-    comment.lines().find_map(|line| {
-        let mut words = line.split_whitespace();
+    let outside_fences = comment.split("```").step_by(2).flat_map(str::lines);
+    let unquoted = outside_fences.filter(|line| !line.trim_start().starts_with('>'));
+    let mut sentences = unquoted
+        .flat_map(|line| line.split_inclusive(". "))
+        .flat_map(|text| text.split_inclusive("! "));
+    sentences.find_map(|line| {
+        let mut words = line.split_whitespace().map(|word| word.trim_matches(['*', '_']));
         let is_lead_in = |word: &&str| {
             LEAD_INS.iter().any(|lead_in| lead_in.eq_ignore_ascii_case(word.trim_end_matches(',')))
         };
@@ -65,7 +70,11 @@ mod tests {
 
     #[test]
     fn only_declarations_are_links() {
-        for text in ["Duplicate of #3", "Thanks!\nClosing as a duplicate of #3. Agreed?"] {
+        for text in [
+            "Duplicate of #3",
+            "Thanks. **Duplicate of #3**",
+            "Thanks!\nClosing as a duplicate of #3. Agreed?",
+        ] {
             assert_eq!(declared_duplicate(text), Some(("", "3")), "{text}");
         }
         for text in [
@@ -73,7 +82,8 @@ mod tests {
             "Is this a duplicate of #3 perhaps?",
             "Not a duplicate of #3",
             "Possible duplicate of #3",
-            "> Duplicate of #3",
+            "> Thanks. Duplicate of #3",
+            "```\nDuplicate of #3\n```",
         ] {
             assert_eq!(declared_duplicate(text), None, "{text}");
         }

@@ -89,6 +89,7 @@ impl<'a> Opened<'a> {
             Syntax::Text => {
                 let id = if purpose == Purpose::Single { "" } else { stem };
                 let text = single::Text::new(input, id)?;
+                notes.summary.named_after_file += u64::from(!id.is_empty() && !text.is_empty());
                 let is_expected = options.format.is_some()
                     || matches!(extension.as_str(), "md" | "markdown" | "txt");
                 if !is_expected && !text.is_empty() {

@@ -264,6 +264,13 @@ fn merge(report: &mut Report, later: Report) {
             *value = later;
         }
     }
+    let mut states = later.status.iter().flat_map(|status| status.split_whitespace());
+    if states.any(|state| {
+        ["open", "opened", "reopened"].iter().any(|open| state.eq_ignore_ascii_case(open))
+    }) {
+        // Opening a report again withdraws how it was closed.
+        (report.fixed, report.duplicate_of, report.fix_commit) = (None, None, None);
+    }
     // A time with seconds comes from an export that also names the zone.
     let has_seconds = |time: Option<Timestamp>| time.is_some_and(|t| t.as_second() % 60 != 0);
     for (time, later) in [(&mut report.created, later.created), (&mut report.fixed, later.fixed)] {

@@ -10,6 +10,8 @@ pub struct Summary {
     pub reports: u64,
     /// Those of them with neither title nor body. They are kept, since links may point to them.
     pub blank: u64,
+    /// Those of them that had no id, and were named after their file.
+    pub named_after_file: u64,
     /// Pull requests and merge requests left out.
     pub pull_requests: u64,
     /// Other records left out as not being reports, such as tag wikis and totals rows.
@@ -25,6 +27,7 @@ impl Summary {
     pub fn add(&mut self, other: &Self) {
         self.reports += other.reports;
         self.blank += other.blank;
+        self.named_after_file += other.named_after_file;
         self.pull_requests += other.pull_requests;
         self.skipped += other.skipped;
         self.merged += other.merged;

@@ -60,7 +60,14 @@ impl Synonyms {
     /// Reads a dictionary file, which is UTF-8.
     pub fn read(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        let text = std::fs::read_to_string(path).map_err(Error::io(path))?;
+        let bytes = std::fs::read(path).map_err(Error::io(path))?;
+        let text = str::from_utf8(&bytes).map_err(|error| {
+            let line = bytes[..error.valid_up_to()].split(|&byte| byte == b'\n').count();
+            Error::input(format!(
+                "{}, line {line}: it is not UTF-8; save the file so",
+                path.display()
+            ))
+        })?;
         text.parse().map_err(|error| Error::input(format!("{}, {error}", path.display())))
     }
 

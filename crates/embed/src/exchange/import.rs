@@ -11,6 +11,7 @@ use crate::{Error, Model, Result, VectorFormat, corpus};
 
 /// Room for the largest dimension written with every digit.
 const LONGEST_LINE: usize = 1 << 20;
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 const WORDS_A_REPORT: usize = 1 << 12;
 
 impl Model {
@@ -117,6 +118,17 @@ impl Importer<'_> {
             }
             read => read.map_err(bugsift_core::Error::io(self.path))?,
         }
+        let as_text = str::from_utf8(bytemuck::cast_slice(&self.values[start..]));
+        let is_decimal = |text: &str| {
+            text.contains('.')
+                && text
+                    .split_ascii_whitespace()
+                    .next()
+                    .is_some_and(|first| first.len() > 2 && first.parse::<f32>().is_ok())
+        };
+        if start == 0 && as_text.is_ok_and(is_decimal) {
+            return Err(self.malformed("its numbers are decimal, so the format is `text`"));
+        }
         // Some writers end each vector with a line break, and some do not.
         self.accept(word.trim_start_matches('\n').trim_end_matches(' '))
     }
@@ -158,6 +170,9 @@ impl Importer<'_> {
         self.line += 1;
         let mut bytes = Vec::new();
         let read = self.reader.by_ref().take(LONGEST_LINE as u64).read_until(separator, &mut bytes);
+        if self.line == 1 && bytes.starts_with(BYTE_ORDER_MARK) {
+            bytes.drain(..BYTE_ORDER_MARK.len());
+        }
         match read.map_err(bugsift_core::Error::io(self.path))? {
             0 => Ok(None),
             LONGEST_LINE => Err(self.malformed("it is longer than 1 MiB")),

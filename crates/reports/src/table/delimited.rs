@@ -109,6 +109,11 @@ fn next_row(input: &mut Input<'_>, separator: u8) -> Parsed<Option<Row>> {
             Ok((row, length)) => {
                 input.text(length)?;
                 let line = input.line();
+                if separator == b'\t' && may_be_several_rows(&input.window()[..length], &row) {
+                    let message = "a quote opens a cell that ends on a later line, but each of \
+                        those lines could be a row of its own; quote the cell and double that quote";
+                    return Err(Fault::at(line, message));
+                }
                 input.advance_record(length)?;
                 return Ok(Some(Row { line, ..row }));
             }
@@ -120,6 +125,16 @@ fn next_row(input: &mut Input<'_>, separator: u8) -> Parsed<Option<Row>> {
             }
         }
     }
+}
+
+/// Whether each of a row's several lines is as wide as the row. Databases and `cut` write tabs
+/// without quoting, so there two stray quotes can enclose whole rows.
+fn may_be_several_rows(bytes: &[u8], row: &Row) -> bool {
+    let lines = || bytes.split(|&byte| byte == b'\n').filter(|line| !line.trim_ascii().is_empty());
+    let is_row = |line: &[u8]| {
+        !line.starts_with(b"\t") && row.width == Some(1 + memchr::memchr_iter(b'\t', line).count())
+    };
+    row.width > Some(1) && lines().nth(1).is_some() && lines().all(is_row)
 }
 
 #[derive(Debug, PartialEq)]

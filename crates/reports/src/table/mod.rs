@@ -94,6 +94,7 @@ impl Table {
         self.count += 1;
         if !self.header.has_id {
             draft.report.id = format!("{}-{}", self.stem, self.count);
+            notes.summary.named_after_file += 1;
             notes.remark(row.line, "numbered a row for want of an id column (--column id=HEADER)");
         }
         remove_bug_prefix(&mut draft);
