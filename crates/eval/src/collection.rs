@@ -1,3 +1,4 @@
+use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
 use bugsift_core::{Analyzer, Query, Report, Result};
@@ -45,10 +46,11 @@ impl Collection {
         self
     }
 
-    /// Adds each report that has answers in `qrels`.
+    /// Adds each report that `qrels` judges. As in `trec_eval`, one without a right answer scores 0.
     #[must_use]
     pub fn queries(self, reports: &[Report], qrels: &Qrels) -> Self {
-        let judged = reports.iter().filter(|report| !qrels.answers(&report.id).is_empty());
+        let ids: HashSet<&str> = qrels.queries().collect();
+        let judged = reports.iter().filter(|report| ids.contains(report.id.as_str()));
         judged.fold(self, |task, report| task.query(report.clone(), qrels.answers(&report.id)))
     }
 }

@@ -90,10 +90,15 @@ impl<'a> Experiment<'a> {
         let mut contestants = self.contestants()?;
         let (mut ids, mut batch) = (HashSet::new(), Vec::new());
         let mut block: Option<Block> = None;
+        let (mut answers, mut unreachable_answers) = (0, 0);
         for case in self.task.cases() {
             let case = case?;
             if !ids.insert(case.id().to_owned()) {
                 return Err(Error::input(format!("two queries have the id `{}`", case.id())));
+            }
+            for answer in &case.answers {
+                answers += 1;
+                unreachable_answers += usize::from(case.snapshot.position(answer)?.is_none());
             }
             let starts_block =
                 !block.as_mut().is_some_and(|block| block.admit(&case, self.refit_every));
@@ -111,6 +116,11 @@ impl<'a> Experiment<'a> {
         if ids.is_empty() {
             return Err(Error::input("the task has no queries"));
         }
+        if answers == unreachable_answers {
+            return Err(Error::input(
+                "no right answer is among its query's candidates; check the ids, and any globs",
+            ));
+        }
         self.answer(&mut contestants, &mut batch, ids.len())?;
         let systems = contestants
             .into_iter()
@@ -118,6 +128,7 @@ impl<'a> Experiment<'a> {
             .collect::<Result<_>>()?;
         Ok(Outcome {
             systems,
+            unreachable_answers,
             metrics: self.metrics.clone(),
             seed: self.seed,
             refit_every: self.refit_every,

@@ -13,6 +13,7 @@ use crate::{Metric, Plot, Table, trec};
 #[derive(Clone, Debug)]
 pub struct Outcome {
     pub(crate) systems: Vec<SystemOutcome>,
+    pub(crate) unreachable_answers: usize,
     pub(crate) metrics: Vec<Metric>,
     pub(crate) seed: u64,
     pub(crate) refit_every: usize,
@@ -121,6 +122,11 @@ impl Outcome {
     /// The systems, in the order entered.
     pub fn systems(&self) -> &[SystemOutcome] {
         &self.systems
+    }
+
+    /// How many right answers were not among their query's candidates. They count as missed.
+    pub fn unreachable_answers(&self) -> usize {
+        self.unreachable_answers
     }
 
     /// Each system's estimate of a metric.

@@ -20,7 +20,10 @@ pub struct Run(BTreeMap<String, Ranking>);
 
 /// The right answers by query, from lines of `QUERY 0 DOCUMENT RELEVANCE`.
 #[derive(Clone, Debug, Default)]
-pub struct Qrels(BTreeMap<String, Vec<String>>);
+pub struct Qrels {
+    answers: BTreeMap<String, Vec<String>>,
+    is_graded: bool,
+}
 
 impl Run {
     /// Reads a run. Results go by falling score, then by rank; if the two disagree, it is an error.
@@ -31,7 +34,7 @@ impl Run {
             let score = score.parse().ok().filter(|&score: &f64| (score as f32).is_finite())?;
             rows.entry(decode(query)?).or_default().push(Row {
                 id: decode(id)?,
-                rank: rank.parse().ok()?,
+                rank: whole_number(rank)?,
                 score,
             });
             Some(())
@@ -61,24 +64,32 @@ impl FromIterator<(String, Ranking)> for Run {
 impl Qrels {
     /// Reads judgements. A relevance above 0 marks a right answer.
     pub fn read(path: impl AsRef<Path>) -> Result<Self> {
-        let mut answers = BTreeMap::<String, Vec<String>>::new();
+        let mut qrels = Self::default();
         read_rows(path.as_ref(), "QUERY 0 DOCUMENT RELEVANCE", |[query, _, id, relevance]| {
-            if relevance.parse::<i64>().ok()? > 0 {
-                answers.entry(decode(query)?).or_default().push(decode(id)?);
+            let relevance = whole_number(relevance)?;
+            let answers = qrels.answers.entry(decode(query)?).or_default();
+            qrels.is_graded |= relevance > 1;
+            if relevance > 0 {
+                answers.push(decode(id)?);
             }
             Some(())
         })?;
-        Ok(Self(answers))
+        Ok(qrels)
     }
 
     /// The right answers to a query.
     pub fn answers(&self, query: &str) -> &[String] {
-        self.0.get(query).map_or(&[], Vec::as_slice)
+        self.answers.get(query).map_or(&[], Vec::as_slice)
     }
 
-    /// The queries that have a right answer.
+    /// Whether some relevance is above 1. Grades are not kept, so nDCG would differ from `trec_eval`'s.
+    pub fn is_graded(&self) -> bool {
+        self.is_graded
+    }
+
+    /// The queries that were judged, whether or not they have a right answer.
     pub fn queries(&self) -> impl Iterator<Item = &str> {
-        self.0.keys().map(String::as_str)
+        self.answers.keys().map(String::as_str)
     }
 }
 
@@ -129,6 +140,11 @@ pub(crate) fn write_run(path: &Path, tag: &str, rankings: &[(&str, &Ranking)]) -
 
 pub(crate) fn encode(id: &str) -> impl Display {
     utf8_percent_encode(id, ESCAPED)
+}
+
+/// Data frames write whole numbers as `1.0`.
+fn whole_number(text: &str) -> Option<i64> {
+    text.strip_suffix(".0").unwrap_or(text).parse().ok()
 }
 
 fn decode(id: &str) -> Option<String> {
