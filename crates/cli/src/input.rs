@@ -67,6 +67,10 @@ pub(crate) struct Question {
 }
 
 impl Question {
+    pub(crate) fn file_stem(&self) -> Option<&str> {
+        self.report.as_ref()?.file_stem()?.to_str()
+    }
+
     /// `--format` describes the `--reports` files when there are any, and otherwise this one.
     pub(crate) fn read(
         &self,

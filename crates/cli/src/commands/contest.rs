@@ -81,7 +81,7 @@ pub(crate) struct Entries {
 
 impl Contest {
     /// The methods named; `default` if there is nothing else to do.
-    pub(crate) fn methods(&self) -> Vec<MethodSpec> {
+    fn methods(&self) -> Vec<MethodSpec> {
         let is_idle = self.outside_runs.is_empty()
             && self.results.qrels.is_none()
             && self.results.candidates.is_none();
@@ -90,6 +90,10 @@ impl Contest {
         } else {
             self.methods.clone()
         }
+    }
+
+    pub(crate) fn measures_ndcg(&self) -> bool {
+        self.metrics.iter().any(|metric| matches!(metric, Metric::Ndcg(_)))
     }
 
     pub(crate) fn entries(
@@ -147,6 +151,11 @@ impl Contest {
             experiment = experiment.outside_run(name, run);
         }
         let outcome = experiment.run()?;
+        if let count @ 1.. = outcome.unreachable_answers() {
+            console.warn([format_args!(
+                "{count} right answers are not among their query's candidates, and count as missed"
+            )]);
+        }
         self.results.save(&outcome, methods)?;
         let text = self.results.render(&outcome)?;
         console.write(|out| out.write_all(text.as_bytes()))

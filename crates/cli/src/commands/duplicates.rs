@@ -81,10 +81,16 @@ struct Listing {
 
 impl Duplicates {
     pub(crate) fn run(self, console: &Console) -> Result<()> {
-        let report =
+        let mut report =
             self.question.read(&self.reading, !self.tracker.reports.is_empty(), console)?;
         bugsift::dedup::method(&self.method, &[])?;
         let finder = self.tracker.open(&self.reading, console)?;
+        // A text file has no id, and is stored under its name.
+        if let Some(name) = self.question.file_stem().filter(|_| report.id.is_empty())
+            && finder.get(name)?.is_some_and(|stored| stored.title == report.title)
+        {
+            report.id = name.to_owned();
+        }
         if self.method == "default" {
             finder.prepare(&console.progress())?;
         }

@@ -1,7 +1,9 @@
 use std::path::PathBuf;
 
-use anyhow::Result;
-use bugsift::embed::{KMeans, Model, Pipeline, Settings, Trainer, VectorFormat, Whitespace};
+use anyhow::{Result, bail};
+use bugsift::embed::{
+    Analyzer, KMeans, Model, Pipeline, Settings, Trainer, VectorFormat, Whitespace,
+};
 use bugsift::reports::Corpus;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Subcommand};
@@ -120,7 +122,7 @@ pub(crate) struct Train {
     #[arg(long, value_name = "MODEL")]
     out: PathBuf,
     /// Read a sentence on each line, of space-separated tokens that are taken as they are
-    #[arg(long)]
+    #[arg(long, conflicts_with_all = ["format", "columns", "encoding"])]
     pretokenized: bool,
     /// Count lemmas instead of stems
     #[arg(long, conflicts_with = "pretokenized")]
@@ -217,7 +219,16 @@ impl Train {
         });
         let trainer = match (&self.checkpoint, &self.continue_from) {
             (Some(checkpoint), _) if self.resume => Trainer::resume(&Model::open(checkpoint)?)?,
-            (_, Some(model)) => fresh.continue_from(&Model::open(model)?),
+            (_, Some(path)) => {
+                let model = Model::open(path)?;
+                if self.pretokenized && model.analyzer().settings() != Whitespace.settings() {
+                    bail!(
+                        "{} was not trained with --pretokenized, so it cannot go on with it",
+                        path.display()
+                    );
+                }
+                fresh.continue_from(&model)
+            }
             _ if self.pretokenized => fresh.analyzer(Whitespace),
             _ if self.lemmas => fresh.analyzer(Pipeline::lemmas()),
             _ => fresh,

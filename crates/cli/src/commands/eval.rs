@@ -146,9 +146,21 @@ impl Judged {
         let entries =
             self.contest.entries(&[&self.documents, &self.queries, &self.judgements], make)?;
         let qrels = Qrels::read(&self.judgements)?;
+        if qrels.is_graded() && self.contest.measures_ndcg() {
+            bail!(
+                "{} has grades above 1, and nDCG here knows only right and wrong",
+                self.judgements.display()
+            );
+        }
         let queries = self.reading.load(&[&self.queries], console)?;
         let documents = self.reading.load(&[&self.documents], console)?;
         let task = Collection::index(&documents, Pipeline::default())?.queries(&queries, &qrels);
+        if let count @ 1.. = qrels.queries().count() - task.case_count() {
+            console.warn([format_args!(
+                "{count} judged queries are not in {}",
+                self.queries.display()
+            )]);
+        }
         self.contest.run(&task, entries, console)
     }
 }

@@ -1,7 +1,8 @@
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use bugsift::dedup::Finder;
+use bugsift::reports::ReportSet;
 use clap::{ArgGroup, Args};
 
 use crate::console::Console;
@@ -28,14 +29,15 @@ pub(crate) struct Import {
 
 impl Import {
     pub(crate) fn run(self, console: &Console) -> Result<()> {
-        let reports = if self.files.is_empty() {
+        if self.files.is_empty() {
             // With nothing to add, a mistyped folder must not become a new store.
-            Finder::open(&self.store).map(|_| Vec::new())?
-        } else {
-            self.reading.load(&self.files, console)?
-        };
+            Finder::open(&self.store)?;
+        }
+        let set = self.reading.options(console).load(&self.files)?;
+        console.warn(&set.summary.warnings);
         let finder = Finder::open_for_writing(&self.store)?;
-        let imported = finder.import(reports.into_iter().map(Ok), &console.progress())?;
+        check_ids(&set, &finder)?;
+        let imported = finder.import(set.reports.into_iter().map(Ok), &console.progress())?;
         let mut deleted = 0;
         for id in &self.delete {
             if finder.delete(id)? {
@@ -55,4 +57,26 @@ impl Import {
             finder.len()
         )])
     }
+}
+
+/// Refuses to replace a stored report with another one that only happens to have its id.
+fn check_ids(set: &ReportSet, finder: &Finder) -> Result<()> {
+    let has_made_up_ids = set.summary.named_after_file > 0;
+    for report in set.reports.iter().filter(|report| has_made_up_ids || report.repo.is_some()) {
+        let Some(stored) = finder.get(&report.id)? else { continue };
+        let id = &report.id;
+        if let (Some(old), Some(new)) = (&stored.repo, &report.repo)
+            && !old.eq_ignore_ascii_case(new)
+        {
+            bail!(
+                "the store's `{id}` is from {old}, not {new}; use another store, or if the project moved, a new one"
+            );
+        }
+        if has_made_up_ids && stored.title != report.title {
+            bail!(
+                "`{id}` would replace a different report, as ids were made from a file's name; rename the file, or use --column id=HEADER"
+            );
+        }
+    }
+    Ok(())
 }

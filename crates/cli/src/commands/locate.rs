@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use bugsift::dedup::Finder;
 use bugsift::locate::{
-    LessonSource, Located, Locator, LocatorBuilder, Suspect, Training, user_cache_folder,
+    Filter, LessonSource, Located, Locator, LocatorBuilder, Suspect, Training, user_cache_folder,
 };
 use clap::Args;
 
@@ -73,9 +73,27 @@ struct Project {
 }
 
 impl Project {
+    /// The globs, less the exports: one that lies in the tree would match a report better than any code.
+    fn filter(&self) -> Result<Filter> {
+        let root = self.repo.canonicalize().ok();
+        let as_glob = |export: &PathBuf| {
+            let path = export.canonicalize().ok()?;
+            let names =
+                path.strip_prefix(root.as_ref()?).ok()?.iter().map(|name| name.to_string_lossy());
+            Some(
+                names
+                    .map(|name| name.chars().fold("/".to_owned(), push_literal))
+                    .collect::<String>(),
+            )
+        };
+        let exclude =
+            self.globs.exclude.iter().cloned().chain(self.reports.iter().filter_map(as_glob));
+        Ok(Filter::new(&self.globs.include, exclude)?)
+    }
+
     fn builder(&self, reading: &Reading, console: &Console) -> Result<LocatorBuilder> {
         let mut builder =
-            Locator::builder(&self.repo).filter(self.globs.filter()?).progress(console.progress());
+            Locator::builder(&self.repo).filter(self.filter()?).progress(console.progress());
         if let Some(store) = &self.store {
             builder = builder.reports(Finder::open(store)?.reports()?);
         }
@@ -127,6 +145,11 @@ impl Train {
         let training = locator.train()?;
         if self.json { console.json(&training) } else { console.lines(training_lines(&training)) }
     }
+}
+
+fn push_literal(mut glob: String, c: char) -> String {
+    glob.extend(r"\*?[]{} ".contains(c).then_some('\\').into_iter().chain([c]));
+    glob
 }
 
 fn suspect_lines(suspect: &Suspect) -> Vec<String> {

@@ -113,7 +113,7 @@ pub(crate) struct Build {
     /// The database to write
     #[arg(long, value_name = "DB")]
     out: PathBuf,
-    /// Start from SEWordSim's own formula instead of the defaults that measure best
+    /// Start from SEWordSim's own formula instead of the smoothed default
     #[arg(long)]
     original: bool,
     /// How many terms on each side of a word are its context
@@ -168,6 +168,7 @@ impl Build {
             weights: self.weights.or(base.weights),
             ..base
         };
+        check_destination(&self.out, &self.pairs)?;
         let pairs = self.pairs.map(Synonyms::read).transpose()?;
         let mut builder =
             count(Builder::new(settings)?, &self.corpus, &self.reading, &self.out, console)?;

@@ -62,3 +62,23 @@ fn a_mistyped_store_is_not_made() {
     scratch.refuses("import --delete 1 --store stoer", "stoer");
     assert!(!scratch.path("stoer").exists());
 }
+
+#[test]
+fn a_report_is_not_replaced_by_a_stranger_with_its_id() {
+    let scratch = Scratch::new();
+    scratch.write("jan/export.csv", "title,description\nFirst crash,On start\n");
+    scratch.write("feb/export.csv", "title,description\nSecond crash,On exit\n");
+    scratch.write("a.jsonl", r#"{"id": 1, "title": "Slow", "repo": "shop/a"}"#);
+    scratch.write("b.jsonl", r#"{"id": 1, "title": "Ugly", "repo": "shop/b"}"#);
+    scratch.run("import jan/export.csv a.jsonl --store store");
+    scratch.refuses("import feb/export.csv --store store", "different report");
+    scratch.refuses("import b.jsonl --store store", "shop/a");
+}
+
+#[test]
+fn a_stored_text_file_does_not_match_itself() {
+    let scratch = Scratch::with_tracker();
+    scratch.write("bug-9.md", "# Token is lost\n\nAfter a restart.");
+    scratch.run("import bugs.csv bug-9.md --store store");
+    assert_eq!(scratch.results("duplicates --report bug-9.md --store store --top 1", "id"), ["2"]);
+}

@@ -18,6 +18,10 @@ fn an_export_and_a_clone_become_a_benchmark() {
         assert_eq!(line["top1"], 1.0);
         assert!(line["index_s"].is_f64() && line["query_ms_median"].is_f64());
     }
+    scratch.refuses(
+        "eval locate set.jsonl --repo shop --method bm25 --include login.py",
+        "no right answer",
+    );
     assert!(scratch.read("runs/bm25.run").starts_with("1 Q0 cart.py 1 "));
 }
 
@@ -49,4 +53,6 @@ fn qrels_judge_a_fixed_collection() {
         scratch.json_lines("eval collection bugs.csv queries.jsonl qrels --json")[0]["map"],
         0.5
     );
+    scratch.write("qrels", "q 0 3 2.0\n");
+    scratch.refuses("eval collection bugs.csv queries.jsonl qrels --metric ndcg10", "grades");
 }

@@ -65,3 +65,14 @@ fn bad_input_names_its_cause() {
 fn training_on_too_few_fixes_keeps_the_shipped_weights() {
     assert_eq!(Scratch::with_shop().json_lines("train --repo shop --json")[0]["kept"], false);
 }
+
+#[test]
+fn an_export_in_the_tree_is_no_suspect() {
+    let scratch = Scratch::with_shop();
+    scratch.write("shop/old/bugs [1].csv", crate::scratch::TRACKER);
+    let ask = |flags| {
+        scratch.results(&format!("locate 'blurry icons' --repo shop --method bm25 {flags}"), "path")
+    };
+    assert_eq!(ask(""), ["old/bugs [1].csv"]);
+    assert_eq!(ask("--reports 'shop/old/bugs [1].csv'"), [""; 0]);
+}

@@ -3,6 +3,13 @@ use std::process::{Command, Output};
 
 use serde_json::Value;
 
+/// Four reports, of which the last duplicates the first.
+pub(crate) const TRACKER: &str = "id,title,description,status,created,duplicate_of\n\
+    1,Total leaves out the first price,The cart sums all prices but one.,open,2020-01-01,\n\
+    2,Sign-in token expires,Users are thrown out after a minute.,closed,2020-01-02,\n\
+    3,Blurry icons,The toolbar is hard to read.,open,2020-01-03,\n\
+    4,Cart total misses a price,The sum is too low.,closed,2020-01-04,1\n";
+
 /// A folder to run in, with a cache of its own.
 pub(crate) struct Scratch(tempfile::TempDir);
 
@@ -92,17 +99,10 @@ impl Scratch {
         scratch
     }
 
-    /// A folder with `bugs.csv`, in which report 4 duplicates report 1.
+    /// A folder with [`TRACKER`] as `bugs.csv`.
     pub(crate) fn with_tracker() -> Self {
         let scratch = Self::new();
-        scratch.write(
-            "bugs.csv",
-            "id,title,description,status,created,duplicate_of\n\
-             1,Total leaves out the first price,The cart sums all prices but one.,open,2020-01-01,\n\
-             2,Sign-in token expires,Users are thrown out after a minute.,closed,2020-01-02,\n\
-             3,Blurry icons,The toolbar is hard to read.,open,2020-01-03,\n\
-             4,Cart total misses a price,The sum is too low.,closed,2020-01-04,1\n",
-        );
+        scratch.write("bugs.csv", TRACKER);
         scratch
     }
 }

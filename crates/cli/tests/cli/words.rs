@@ -64,3 +64,13 @@ fn bad_input_names_its_cause_and_destroys_nothing() {
     scratch.refuses("words empty.txt folder", "not a bugsift embedding model or word database");
     assert!(!scratch.path("model").exists());
 }
+
+#[test]
+fn imported_text_may_have_a_byte_order_mark_but_is_never_read_as_binary() {
+    let scratch = Scratch::new();
+    scratch.write("glove.txt", "\u{feff}cat 0.1 0.2\ndog 0.2 0.1\n");
+    scratch.run("embed import glove.txt --format glove --out model");
+    assert_eq!(scratch.results("words model cat", "word"), ["dog"]);
+    scratch.write("text.vec", "2 2\ncat 0.1 0.2\ndog 0.2 0.1\n");
+    scratch.refuses("embed import text.vec --format word2vec --out model", "`text`");
+}
