@@ -43,7 +43,7 @@ fn main() -> Result<()> {
     let history = History::read(&repository, repository.head()?.as_slice(), &progress)?;
     let trainer =
         Trainer::new(Settings { min_count: 2, ..Settings::default() }).analyzer(analyzer.clone());
-    let vectors = trainer.train(history.commits().map(|commit| commit.message()))?;
+    let vectors = trainer.try_train(history.commits().map(|commit| commit.message()))?;
 
     let expansion = Expansion::new(Arc::new(vectors.similar()), Arc::new(analyzer)).per_word(3);
     let retriever = Bm25::default().fit(&index.snapshot()?)?.expand(expansion);

@@ -27,8 +27,9 @@ struct Abbreviations;
 
 impl WordSimilarity for Abbreviations {
     fn similarity(&self, a: &str, b: &str) -> Result<Option<f32>> {
-        let is_short_for =
-            |short, long| Ok(self.neighbours(long, 2)?.iter().any(|near| near.word == short));
+        let is_short_for = |short, long| {
+            self.neighbours(long, 2).map(|all| all.iter().any(|near| near.word == short))
+        };
         Ok(Some(if is_short_for(a, b)? || is_short_for(b, a)? { 1.0 } else { 0.0 }))
     }
 
