@@ -53,6 +53,9 @@ enum Clones {
 type Planned<'a> = (&'a Report, Id, String);
 type Cases<'a> = Box<dyn Iterator<Item = Result<Case>> + 'a>;
 
+/// Reports with their base commits.
+type Queries<'a> = Vec<(&'a Report, Id)>;
+
 impl Benchmark {
     /// Reports, oldest first, that are all about the clone in `folder`.
     pub fn in_repository(reports: Vec<Report>, folder: impl Into<PathBuf>) -> Self {
@@ -150,7 +153,7 @@ impl Benchmark {
     }
 
     /// The queries by clone, with their base commits. Mistakes show here, before any long work.
-    fn by_clone(&self) -> Result<BTreeMap<PathBuf, (Repository, Vec<(&Report, Id)>)>> {
+    fn by_clone(&self) -> Result<BTreeMap<PathBuf, (Repository, Queries<'_>)>> {
         let mut clones = BTreeMap::new();
         for report in self.queries() {
             let folder = self.clone_of(report)?;

@@ -26,7 +26,9 @@ pub(crate) fn fingerprint(value: impl Hash) -> u64 {
 }
 
 /// The models that were used last. Clones share them.
-pub(crate) struct Checkpoints<T>(Arc<Mutex<Vec<(u64, Arc<T>)>>>);
+pub(crate) struct Checkpoints<T>(Arc<Mutex<Vec<Fingerprinted<T>>>>);
+
+type Fingerprinted<T> = (u64, Arc<T>);
 
 impl<T: Send + Sync> Checkpoints<T> {
     const KEPT: usize = 12;

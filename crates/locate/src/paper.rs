@@ -108,7 +108,7 @@ impl Embedding {
 pub(crate) fn unless_too_little(trained: bugsift_embed::Result<Model>) -> Result<Option<Model>> {
     use bugsift_embed::Error::{EmptyCorpus, NoContexts, TooFewWords};
     match trained {
-        Err(EmptyCorpus { .. } | NoContexts { .. } | TooFewWords { .. }) => Ok(None),
+        Err(EmptyCorpus | NoContexts | TooFewWords { .. }) => Ok(None),
         trained => Ok(Some(trained?)),
     }
 }
@@ -251,8 +251,8 @@ impl Voters {
         let (names, texts): (Vec<_>, Vec<_>) =
             (0..precedents.entries.len()).map(name_and_text).collect::<Result<_>>()?;
         let starts: Vec<&str> = texts.iter().map(|text| Message::new("", text).body).collect();
-        let ballot = |(entry, name)| {
-            (name, precedents.entries[entry as usize].size, precedents.files(entry).collect())
+        let ballot = |(entry, name): (usize, String)| {
+            (name, precedents.entries[entry].size, precedents.files(entry).collect())
         };
         Ok(Self {
             vectors: model.text_vectors(&starts)?,
