@@ -19,6 +19,8 @@ const SEPARATORS: [u8; 3] = [b',', b';', b'\t'];
 struct Delimited<'a> {
     input: Input<'a>,
     separator: u8,
+    /// Whether the writer may have quoted nothing, so that a quote may be plain text.
+    doubts_quotes: bool,
     table: Table,
 }
 
@@ -35,9 +37,15 @@ pub(crate) fn delimited<'a>(
         return Err(header::not_found(widest.map_or(&[], Vec::as_slice), &options.columns));
     };
     for _ in 0..=index {
-        next_row(&mut input, separator)?;
+        next_row(&mut input, separator, false)?;
     }
-    Ok(Box::new(Delimited { input, separator, table: Table::new(header, stem, &options.columns) }))
+    let doubts_quotes = separator == b'\t' && options.format != Some(Format::Csv);
+    Ok(Box::new(Delimited {
+        input,
+        separator,
+        doubts_quotes,
+        table: Table::new(header, stem, &options.columns),
+    }))
 }
 
 /// Whether the file has a header that prose would not have by chance.
@@ -87,7 +95,7 @@ fn first_rows(input: &Input<'_>, separator: u8) -> Vec<Row> {
 
 impl Source for Delimited<'_> {
     fn next(&mut self, notes: &mut Notes) -> Parsed<Option<Draft>> {
-        while let Some(row) = next_row(&mut self.input, self.separator)? {
+        while let Some(row) = next_row(&mut self.input, self.separator, self.doubts_quotes)? {
             if let Some(draft) = self.table.read(&row, notes)? {
                 return Ok(Some(draft));
             }
@@ -100,7 +108,7 @@ impl Source for Delimited<'_> {
     }
 }
 
-fn next_row(input: &mut Input<'_>, separator: u8) -> Parsed<Option<Row>> {
+fn next_row(input: &mut Input<'_>, separator: u8, doubts_quotes: bool) -> Parsed<Option<Row>> {
     loop {
         if input.window().is_empty() && input.at_end() {
             return Ok(None);
@@ -109,9 +117,10 @@ fn next_row(input: &mut Input<'_>, separator: u8) -> Parsed<Option<Row>> {
             Ok((row, length)) => {
                 input.text(length)?;
                 let line = input.line();
-                if separator == b'\t' && may_be_several_rows(&input.window()[..length], &row) {
+                if doubts_quotes && may_be_several_rows(&input.window()[..length], &row) {
                     let message = "a quote opens a cell that ends on a later line, but each of \
-                        those lines could be a row of its own; quote the cell and double that quote";
+                        those lines could be a row of its own; remove a stray quote, or give \
+                        --format csv if they are one row";
                     return Err(Fault::at(line, message));
                 }
                 input.advance_record(length)?;

@@ -59,7 +59,8 @@ proptest! {
         for (id, body) in bodies.iter().enumerate() {
             writer.write_record([body, &id.to_string()]).unwrap();
         }
-        let reports = load("a.csv", writer.into_inner().unwrap()).reports;
+        let options = bugsift_reports::ReadOptions::new().format(bugsift_reports::Format::Csv);
+        let reports = options.load_from("a.csv", &writer.into_inner().unwrap()[..]).unwrap().reports;
         prop_assert_eq!(Vec::from_iter(reports.into_iter().map(|report| report.body)), bodies);
     }
 }
