@@ -10,7 +10,7 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 
 use crate::catalog::Message;
-use crate::checkpoints::{Checkpoints, fingerprint, settled};
+use crate::checkpoints::{Checkpoints, fingerprint};
 use crate::project::{Project, create_private_folder};
 use crate::{Role, Scene};
 
@@ -64,9 +64,8 @@ impl Lexicon {
         scene: &Scene,
         known: &Checkpoints<Option<Self>>,
     ) -> Result<Option<Self>> {
-        let ((history, ancestry), project) = (scene.ancestry()?, &*scene.revision().project);
-        let commits: Vec<u32> = ancestry.iter().rev().map(|(number, _)| number).collect();
-        let commits = settled(&commits);
+        let ((history, _), project) = (scene.ancestry()?, &*scene.revision().project);
+        let commits = &scene.settled_commits()?;
         let ids: Vec<_> = commits.iter().map(|&number| history.commit(number).id()).collect();
         let key = fingerprint((ids, project.catalog.recipe));
         let open_or_learn = || {

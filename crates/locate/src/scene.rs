@@ -9,6 +9,7 @@ use bugsift_index::Snapshot;
 use bugsift_repo::{Ancestry, History, Id};
 
 use crate::catalog::Message;
+use crate::checkpoints::settled;
 use crate::revision::{Revision, once};
 use crate::role::folder_and_name;
 
@@ -193,6 +194,26 @@ impl Scene {
             let ancestry = history.ancestry(tip, self.horizon().commits)?;
             Ok((history, ancestry))
         })
+    }
+
+    /// The numbers of the older part of the earlier commits, oldest first, which nearby queries share.
+    ///
+    /// The cut is made on the line of first parents. A cut by count would move whenever a merge
+    /// brought in old commits.
+    pub(crate) fn settled_commits(&self) -> Result<Vec<u32>> {
+        let (history, ancestry) = self.ancestry()?;
+        let newest = ancestry.iter().next().and(self.commit()).and_then(|tip| history.find(tip));
+        let line = std::iter::successors(newest, |commit| {
+            commit.parents().first().map(|&parent| history.commit(parent))
+        });
+        let before = self.horizon().commits;
+        let mut line: Vec<Id> = line
+            .filter(|commit| before.is_none_or(|before| commit.time() < before))
+            .map(|commit| commit.id())
+            .collect();
+        line.reverse();
+        let Some(&anchor) = settled(&line).last() else { return Ok(Vec::new()) };
+        Ok(history.ancestry(anchor, before)?.iter().rev().map(|(number, _)| number).collect())
     }
 
     /// Indexes all that the built-in signals read.

@@ -78,8 +78,8 @@ impl Lessons {
         if fixes.len() >= FEWEST_LESSONS {
             return Ok(Self { source: LessonSource::Reports, fixes });
         }
-        let commits: Vec<u32> = ancestry.iter().rev().map(|(number, _)| number).collect();
-        let commits = if in_steps { settled(&commits) } else { &commits };
+        let all = || ancestry.iter().rev().map(|(number, _)| number).collect();
+        let commits = if in_steps { scene.settled_commits()? } else { all() };
         let newest_first = commits.iter().rev().map(|&number| history.commit(number));
         let mined = fixes_among(
             newest_first,
