@@ -23,11 +23,6 @@ struct Header {
 }
 
 impl Model {
-    /// Whether the file at `path` starts as a saved model does.
-    pub fn is_model_file(path: impl AsRef<Path>) -> bool {
-        FORMAT.matches(path.as_ref())
-    }
-
     /// Writes it to `path`. A failed or killed write leaves the file that was there.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         let mut writer = Writer::create(path, FORMAT)?;

@@ -56,7 +56,7 @@ impl<'a> Rows<'a> {
     ///
     /// # Panics
     /// If `query` is not as long as a row.
-    pub fn dots(&self, query: &[f32]) -> Vec<f32> {
+    pub(crate) fn dots(&self, query: &[f32]) -> Vec<f32> {
         let mut products = vec![0.0; self.len()];
         dispatch!(Level::new(), simd => {
             for (product, row) in products.iter_mut().zip(self.iter()) {

@@ -54,9 +54,12 @@ impl Stream {
             if held.len() + numbers.len() <= MOST_IN_MEMORY {
                 held.resize(held.len() + numbers.len(), END);
             } else {
-                let held = std::mem::take(held);
+                let mut held = std::mem::take(held);
                 self.storage = Storage::File(tempfile::tempfile().map_err(failed)?);
                 self.write(0, &held)?;
+                // Once a large block is freed whole, glibc lets every thread keep twice as much.
+                held.clear();
+                held.shrink_to(1);
             }
         }
         self.write(self.len, numbers)?;

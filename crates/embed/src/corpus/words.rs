@@ -21,6 +21,14 @@ pub(crate) struct Word {
     pub(crate) earlier_row: Option<usize>,
 }
 
+#[cfg(test)]
+impl Word {
+    pub(crate) fn unnamed(occurrences: u64) -> Self {
+        let (term, spelling) = Default::default();
+        Self { term, spelling, occurrences, count: occurrences, earlier_row: None }
+    }
+}
+
 /// The counter's forms, taken together by term.
 struct Tallies<'a> {
     terms: Interner,

@@ -1,5 +1,5 @@
 use std::borrow::Cow;
-use std::io::{BufRead, ErrorKind, Read};
+use std::io::{self, BufRead, ErrorKind, Read, Take};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -50,6 +50,8 @@ struct Importer<'a> {
     reader: Box<dyn BufRead>,
     /// The line being read, from 1. In the binary format each entry counts as one.
     line: usize,
+    /// The byte that ends each line; `None` until the first line has ended.
+    line_end: Option<u8>,
     /// Zero until it is known.
     dimension: usize,
     words: Interner,
@@ -65,7 +67,17 @@ impl<'a> Importer<'a> {
         on_rename: Option<&'a mut dyn FnMut(&str)>,
     ) -> Result<Self> {
         let (reader, words, values) = (corpus::open(path)?, Interner::default(), Vec::new());
-        Ok(Self { path, format, reader, line: 0, dimension: 0, words, values, on_rename })
+        Ok(Self {
+            path,
+            format,
+            reader,
+            line: 0,
+            line_end: None,
+            dimension: 0,
+            words,
+            values,
+            on_rename,
+        })
     }
 
     fn finish(mut self, progress: &Progress) -> Result<Model> {
@@ -86,7 +98,7 @@ impl<'a> Importer<'a> {
     fn read(&mut self, progress: &Progress) -> Result<()> {
         let promised = (self.format != VectorFormat::Glove).then(|| self.header()).transpose()?;
         let is_binary = self.format == VectorFormat::Word2vec;
-        while let Some(entry) = self.until(if is_binary { b' ' } else { b'\n' })? {
+        while let Some(entry) = if is_binary { self.until(b' ') } else { self.next_line() }? {
             if entry.trim_ascii().is_empty() {
                 continue;
             }
@@ -107,7 +119,7 @@ impl<'a> Importer<'a> {
 
     /// Reads the dimension and returns the number of words.
     fn header(&mut self) -> Result<u64> {
-        let line = self.until(b'\n')?.ok_or_else(|| self.malformed("the file is empty"))?;
+        let line = self.next_line()?.ok_or_else(|| self.malformed("the file is empty"))?;
         let line = String::from_utf8_lossy(&line);
         let numbers: Vec<_> = line.split_ascii_whitespace().map(str::parse::<usize>).collect();
         let [Ok(words), Ok(dimension)] = numbers[..] else {
@@ -205,11 +217,45 @@ impl<'a> Importer<'a> {
         Ok(())
     }
 
+    /// Lines end as the first one does: with a line feed, or with a carriage return alone. So in
+    /// any other file a word may hold a carriage return.
+    fn next_line(&mut self) -> Result<Option<Vec<u8>>> {
+        if let Some(line_end) = self.line_end {
+            return self.until(line_end);
+        }
+        let mut line_end = b'\n';
+        let line = self.take(|reader, line| {
+            for byte in reader.by_ref().bytes() {
+                line.push(byte?);
+                if let Some(b'\r' | b'\n') = line.last() {
+                    break;
+                }
+            }
+            if line.ends_with(b"\r") {
+                match reader.fill_buf()?.first() {
+                    Some(b'\n') => reader.consume(1),
+                    _ => line_end = b'\r',
+                }
+            }
+            Ok(line.len())
+        });
+        self.line_end = Some(line_end);
+        line
+    }
+
     /// The bytes up to and with `separator`; `None` at the end of the file.
     fn until(&mut self, separator: u8) -> Result<Option<Vec<u8>>> {
+        self.take(|reader, bytes| reader.read_until(separator, bytes))
+    }
+
+    /// The next line or word, which `read` appends and measures.
+    fn take(
+        &mut self,
+        read: impl FnOnce(&mut Take<&mut dyn BufRead>, &mut Vec<u8>) -> io::Result<usize>,
+    ) -> Result<Option<Vec<u8>>> {
         self.line += 1;
         let mut bytes = Vec::new();
-        let read = self.reader.by_ref().take(LONGEST_LINE as u64).read_until(separator, &mut bytes);
+        let read = read(&mut Read::take(&mut *self.reader, LONGEST_LINE as u64), &mut bytes);
         match read.map_err(bugsift_core::Error::io(self.path))? {
             0 => Ok(None),
             LONGEST_LINE => Err(self.malformed("it is longer than 1 MiB")),

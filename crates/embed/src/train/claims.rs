@@ -1,125 +1,123 @@
 //! Lends the rows of the matrices to the workers of a round.
 //!
-//! Most of a shard's words are in no other shard, and their rows are lent to be changed in place.
-//! Those of the other words are lent only to be read: each worker trains a copy of its own.
+//! Most rare words are in one shard only, and their rows are lent to be changed in place. Those of
+//! the other words are *shared*: they are lent only to be read, and each worker trains a copy.
+//!
+//! Contract: [`lend`] borrows the matrices and the workers' sets of words for as long as its
+//! [`Lease`]s live, and itself works out which words are shared. A lease gives cells only for a word
+//! that is in its own set and not shared, so no other lease gives that word's rows in any form. A
+//! lease is not `Sync` and its cells borrow from it, so they stay on one thread.
 
-use std::ops::Range;
+#![allow(unsafe_code)]
+
+use std::iter::zip;
+use std::marker::PhantomData;
+use std::slice;
 
 use rayon::prelude::*;
 
-use super::shard::Shard;
-use super::table::{Line, Table};
+use super::table::{Line, Row, Table};
 
-/// A word's input row and output row, as one worker may use them.
-pub(super) enum Claim<'a> {
-    Sole([&'a mut [Line]; 2]),
-    Shared([&'a [Line]; 2]),
+/// With fewer blocks of all sets to compare, a second thread would not repay its start.
+const LEAST_BLOCKS_A_TASK: usize = 1 << 13;
+
+/// One bit for each word of the vocabulary.
+pub(super) struct WordSet(Vec<u64>);
+
+impl WordSet {
+    pub(super) fn new(vocabulary: usize) -> Self {
+        Self(vec![0; vocabulary.div_ceil(64)])
+    }
+
+    /// Makes it hold just `words`.
+    pub(super) fn assign(&mut self, words: &[u32]) {
+        self.0.fill(0);
+        words.iter().for_each(|&word| self.0[word as usize / 64] |= 1 << (word % 64));
+    }
+
+    /// Calls `visit` with each word, rising.
+    pub(super) fn for_each(&self, mut visit: impl FnMut(u32)) {
+        for (first, mut bits) in zip((0..).step_by(64), self.0.iter().copied()) {
+            while bits != 0 {
+                visit(first + bits.trailing_zeros());
+                bits &= bits - 1;
+            }
+        }
+    }
+
+    #[inline]
+    fn contains(&self, word: u32) -> bool {
+        self.0[word as usize / 64] >> (word % 64) & 1 == 1
+    }
+
+    /// Makes it hold the words that are in more than one of `sets`.
+    fn assign_overlap(&mut self, sets: &[&Self]) {
+        let blocks = self.0.par_iter_mut().with_min_len(LEAST_BLOCKS_A_TASK.div_ceil(sets.len()));
+        blocks.enumerate().for_each(|(block, overlap)| {
+            let bits = sets.iter().map(|set| set.0[block]);
+            (_, *overlap) = bits.fold((0, 0), |(any, two), bits| (any | bits, two | any & bits));
+        });
+    }
 }
 
-/// A worker that holds a word, and the word's slot in its shard.
-#[derive(Clone, Copy)]
-pub(super) struct Holder {
-    pub(super) worker: u32,
-    pub(super) slot: u32,
-}
-
-/// The words in one range of the vocabulary that several workers hold.
-#[derive(Default)]
-pub(super) struct Sharing {
-    /// Each word, rising, and its range of `holders`.
-    pub(super) words: Vec<(u32, Range<usize>)>,
-    pub(super) holders: Vec<Holder>,
-}
-
-/// The rows of both matrices from some word on, which are handed out in order.
-pub(super) struct Rest<'a> {
-    first: u32,
+/// One worker's access to the matrices.
+pub(super) struct Lease<'a> {
+    matrices: [*mut Line; 2],
+    borrowed: PhantomData<&'a mut [Table; 2]>,
+    rows: usize,
     width: usize,
-    matrices: [&'a mut [Line]; 2],
+    own: &'a WordSet,
+    /// The shared words are those before `head` and those in `overlap`.
+    head: u32,
+    overlap: &'a WordSet,
 }
 
-impl<'a> Rest<'a> {
-    pub(super) fn new(matrices: &'a mut [Table; 2]) -> Self {
-        let width = matrices[0].width();
-        Self { first: 0, width, matrices: matrices.each_mut().map(Table::lines_mut) }
-    }
+// SAFETY: what a lease can change, no other can reach. See the contract.
+unsafe impl Send for Lease<'_> {}
 
-    /// Takes the rows of the words before `end`.
+impl Lease<'_> {
     #[inline]
-    pub(super) fn take_until(&mut self, end: u32) -> Self {
-        let first = std::mem::replace(&mut self.first, end);
-        let length = (end - first) as usize * self.width;
-        let [inputs, outputs] = &mut self.matrices;
-        let matrices = [inputs.split_off_mut(..length), outputs.split_off_mut(..length)];
-        Self { first, width: self.width, matrices: matrices.map(Option::unwrap_or_default) }
+    pub(super) fn is_shared(&self, word: u32) -> bool {
+        word < self.head || self.overlap.contains(word)
     }
 
-    /// Takes the rows of `word`, and drops those before it.
+    /// The input row and the output row of a shared word.
     #[inline]
-    pub(super) fn take(&mut self, word: u32) -> [&'a mut [Line]; 2] {
-        self.take_until(word);
-        self.take_until(word + 1).matrices
+    pub(super) fn shared_rows(&self, word: u32) -> [&[Line]; 2] {
+        assert!(self.is_shared(word));
+        // SAFETY: the rows lie in the matrices, and no lease gives cells for a shared word.
+        self.starts(word).map(|row| unsafe { slice::from_raw_parts(row, self.width) })
     }
 
-    fn end(&self) -> u32 {
-        self.first + (self.matrices[0].len() / self.width) as u32
+    /// The input row and the output row of a word that only this worker has.
+    #[inline]
+    pub(super) fn own_rows(&self, word: u32) -> [&Row; 2] {
+        assert!(self.own.contains(word) && !self.is_shared(word));
+        // SAFETY: the rows lie in the matrices, no other lease gives them, and a cell is laid out
+        // as what it holds.
+        self.starts(word).map(|row| unsafe { slice::from_raw_parts(row.cast(), self.width) })
+    }
+
+    #[inline]
+    fn starts(&self, word: u32) -> [*mut Line; 2] {
+        assert!((word as usize) < self.rows);
+        self.matrices.map(|first| first.wrapping_add(word as usize * self.width))
     }
 }
 
-/// One worker's claims: a list for each range of the vocabulary, together in the order of its slots.
-pub(super) type Claims<'a> = Vec<Vec<Claim<'a>>>;
-
-/// Gives the claims of each of `shards`, and says which words they share.
+/// A lease for each of `sets`. The first `head` words count as shared even if only one set has
+/// them. `overlap` is overwritten.
 pub(super) fn lend<'a>(
     matrices: &'a mut [Table; 2],
-    shards: &[&Shard],
-) -> (Vec<Claims<'a>>, Vec<Sharing>) {
-    // Each range has about an equal share of each shard's words.
-    let (mut rest, words) = (Rest::new(matrices), &shards[0].words);
-    let ends = words.iter().step_by(words.len().div_ceil(shards.len()).max(1)).skip(1);
-    let mut ranges: Vec<_> = ends.map(|&end| rest.take_until(end)).collect();
-    ranges.push(rest);
-    let (by_range, sharing): (Vec<_>, _) =
-        ranges.into_par_iter().map(|rows| lend_range(rows, shards)).unzip();
-
-    let mut by_worker: Vec<Claims<'_>> = shards.iter().map(|_| Vec::new()).collect();
-    for lists in by_range {
-        by_worker.iter_mut().zip(lists).for_each(|(claims, list)| claims.push(list));
-    }
-    (by_worker, sharing)
-}
-
-fn lend_range<'a>(mut rows: Rest<'a>, shards: &[&Shard]) -> (Vec<Vec<Claim<'a>>>, Sharing) {
-    let (first, end) = (rows.first, rows.end());
-    let slot_from = |shard: &Shard, from: u32| shard.words.partition_point(|&word| word < from);
-    let word_at = |shard: &Shard, slot: usize| *shard.words.get(slot).unwrap_or(&end);
-    let room = |shard: &&Shard| Vec::with_capacity(slot_from(shard, end) - slot_from(shard, first));
-    let mut claims: Vec<Vec<_>> = shards.iter().map(room).collect();
-    let mut slots: Vec<usize> = shards.iter().map(|shard| slot_from(shard, first)).collect();
-    let (mut sharing, mut holders) = (Sharing::default(), vec![0; shards.len()]);
-    loop {
-        let next = shards.iter().zip(&slots).map(|(shard, &slot)| word_at(shard, slot));
-        let word = next.fold(end, u32::min);
-        if word == end {
-            return (claims, sharing);
-        }
-        // No branch: the processor could not predict it.
-        let mut count = 0;
-        for (worker, (shard, slot)) in shards.iter().zip(&mut slots).enumerate() {
-            let holds = usize::from(word_at(shard, *slot) == word);
-            holders[count] = worker;
-            (count, *slot) = (count + holds, *slot + holds);
-        }
-        let [input, output] = rows.take(word);
-        if count == 1 {
-            claims[holders[0]].push(Claim::Sole([input, output]));
-            continue;
-        }
-        let (both, start) = ([&*input, &*output], sharing.holders.len());
-        for &worker in &holders[..count] {
-            claims[worker].push(Claim::Shared(both));
-            sharing.holders.push(Holder { worker: worker as u32, slot: slots[worker] as u32 - 1 });
-        }
-        sharing.words.push((word, start..start + count));
-    }
+    sets: &[&'a WordSet],
+    head: u32,
+    overlap: &'a mut WordSet,
+) -> Vec<Lease<'a>> {
+    overlap.assign_overlap(sets);
+    let (overlap, width) = (&*overlap, matrices[0].width());
+    assert_eq!(width, matrices[1].width());
+    let rows = matrices[0].lines().len().min(matrices[1].lines().len()) / width;
+    let matrices = matrices.each_mut().map(|matrix| matrix.lines_mut().as_mut_ptr());
+    let lease = |&own| Lease { matrices, borrowed: PhantomData, rows, width, own, head, overlap };
+    sets.iter().map(lease).collect()
 }

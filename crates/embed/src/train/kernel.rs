@@ -13,7 +13,7 @@ use std::iter::zip;
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, f32x16, i32x8};
 
-use super::memory::prefetch_item;
+use super::memory::prefetch_item_to_write;
 use super::table::{LINE, Line, Row};
 
 /// Two words against four targets give one vector of scores.
@@ -211,7 +211,7 @@ impl Change<'_> {
     #[inline(always)]
     fn apply<S: Simd, const N: usize>(&self, simd: S, start: usize) -> usize {
         for row in self.coming {
-            (start..start + N).for_each(|line| prefetch_item(row, line));
+            (start..start + N).for_each(|line| prefetch_item_to_write(row, line));
         }
         let words = [&self.words[0][start..start + N], &self.words[1][start..start + N]];
         let mut before = [[f32x16::splat(simd, 0.0); 2]; N];

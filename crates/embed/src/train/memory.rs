@@ -1,4 +1,4 @@
-//! Hints about memory, and the crate's only `unsafe` code.
+//! Hints about memory.
 //!
 //! Contract: a hint touches no live data, so it changes speed or size and never a result. Where a
 //! platform has no way to give one, it does nothing.
@@ -27,6 +27,13 @@ pub(super) fn prefetch_item<T>(items: &[T], index: usize) {
 #[inline(always)]
 pub(super) fn prefetch_to_write<T>(items: &[T]) {
     lines(items).for_each(fetch_line::<true>);
+}
+
+/// The same for one of `items`. Otherwise the first store to a line from another core would wait
+/// for that core again.
+#[inline(always)]
+pub(super) fn prefetch_item_to_write<T>(items: &[T], index: usize) {
+    fetch_line::<true>(items.as_ptr().wrapping_add(index).cast());
 }
 
 #[inline(always)]

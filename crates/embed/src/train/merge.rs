@@ -4,58 +4,52 @@
 //! most of the way to its optimum in every worker, and the sum would overshoot. So the sum is scaled
 //! to the distance that one worker would have gone with all of the text.
 
-use std::ops::Range;
-
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x16};
-use rayon::prelude::*;
 
-use super::claims::{Holder, Rest, Sharing};
+use super::abreast::abreast;
+use super::copies::{Copied, Copies};
 use super::memory::{ROWS_AHEAD, prefetch, prefetch_to_write};
 use super::table::{Line, Table};
-use super::worker::Worker;
 
-/// The words that a thread merges at a time.
-const WORDS_A_TASK: usize = 256;
-
-/// Merges the copies of `workers` into `matrices`. One occurrence of a word is taken to leave
+/// Merges each worker's `copies` into `matrices`. One occurrence of a word is taken to leave
 /// `e^-pull` of a row's distance from its optimum, where `pulls` gives that of each of its rows.
 pub(super) fn merge(
     matrices: &mut [Table; 2],
-    sharing: &[Sharing],
-    workers: &[Worker],
+    copies: &[&Copies],
     pulls: impl Fn(u32) -> [f32; 2] + Sync,
 ) {
-    let (mut rest, mut tasks) = (Rest::new(matrices), Vec::new());
-    for Sharing { words, holders } in sharing {
-        for words in words.chunks(WORDS_A_TASK) {
-            tasks.push((rest.take_until(words[words.len() - 1].0 + 1), words, holders));
-        }
-    }
-    tasks.into_par_iter().for_each(|(rows, words, holders)| {
-        dispatch!(Level::new(), simd => merge_words(simd, rows, (words, holders), workers, &pulls));
+    // Any worker's words cut the vocabulary into ranges of about equal work.
+    let (mut rest, words) = (Rest::new(matrices), copies[0].words());
+    let ends = words.iter().step_by(words.len() / copies.len() + 1).skip(1);
+    let mut ranges: Vec<_> = ends.map(|&end| rest.take_until(end)).collect();
+    ranges.push(rest);
+    abreast(ranges, |rows| {
+        let in_range = copies.iter().flat_map(|copies| copies.between(rows.first, rows.end()));
+        let mut copies: Vec<_> = in_range.collect();
+        copies.sort_by_key(|copy| copy.word);
+        dispatch!(Level::new(), simd => merge_range(simd, rows, &copies, &pulls));
     });
 }
 
 #[inline(always)]
-fn merge_words<S: Simd>(
+fn merge_range<S: Simd>(
     simd: S,
     mut rest: Rest<'_>,
-    (words, holders): (&[(u32, Range<usize>)], &[Holder]),
-    workers: &[Worker],
+    copies: &[Copied<'_>],
     pulls: impl Fn(u32) -> [f32; 2],
 ) {
-    let copies = |holder: &Holder| workers[holder.worker as usize].copies_of(holder.slot);
-    let mut rows: Vec<_> = words.iter().map(|&(word, _)| rest.take(word)).collect();
-    for (index, (word, own)) in words.iter().enumerate() {
-        if let Some((_, coming)) = words.get(index + ROWS_AHEAD) {
-            rows[index + ROWS_AHEAD].iter().for_each(|row| prefetch_to_write(row));
-            holders[coming.clone()].iter().flat_map(copies).for_each(prefetch);
+    let by_word = copies.chunk_by(|a, b| a.word == b.word);
+    let mut words: Vec<_> = by_word.map(|copies| (rest.take(copies[0].word), copies)).collect();
+    for index in 0..words.len() {
+        if let Some((rows, copies)) = words.get(index + ROWS_AHEAD) {
+            rows.iter().for_each(|row| prefetch_to_write(row));
+            copies.iter().flat_map(|copy| copy.rows).for_each(prefetch);
         }
-        let own = &holders[own.clone()];
-        for (side, pull) in pulls(*word).into_iter().enumerate() {
-            let scale = damping(own, workers, pull);
-            blend(simd, rows[index][side], own.iter().map(|holder| copies(holder)[side]), scale);
+        let (rows, copies) = &mut words[index];
+        for (side, pull) in pulls(copies[0].word).into_iter().enumerate() {
+            let scale = damping(copies, pull);
+            blend(simd, rows[side], copies.iter().map(|copy| copy.rows[side]), scale);
         }
     }
 }
@@ -78,17 +72,49 @@ pub(super) fn blend<'a, S: Simd>(
     }
 }
 
-/// What the sum of the changes of several holders is scaled by.
-fn damping(holders: &[Holder], workers: &[Worker], pull: f32) -> f32 {
+/// What the sum of the changes to the `copies` of a word is scaled by.
+fn damping(copies: &[Copied<'_>], pull: f32) -> f32 {
     // The share of the distance to the optimum that so many occurrences leave.
-    let left = |&Holder { worker, slot }: &Holder| {
-        let [one, other] = &workers[worker as usize].shard.occurrences;
-        (-pull * (one[slot as usize] + other[slot as usize]) as f32).exp()
-    };
-    let (gone_apart, left_in_turn) = holders
+    let left = |copy: &Copied<'_>| (-pull * copy.occurrences as f32).exp();
+    let (gone_apart, left_in_turn) = copies
         .iter()
         .map(left)
         .fold((0.0, 1.0), |(sum, product), left| (sum + 1.0 - left, product * left));
     let gone_in_turn = 1.0 - left_in_turn;
     if gone_apart > gone_in_turn { gone_in_turn / gone_apart } else { 1.0 }
+}
+
+/// The rows of both matrices from some word on, which are handed out in order.
+struct Rest<'a> {
+    first: u32,
+    width: usize,
+    matrices: [&'a mut [Line]; 2],
+}
+
+impl<'a> Rest<'a> {
+    fn new(matrices: &'a mut [Table; 2]) -> Self {
+        let width = matrices[0].width();
+        Self { first: 0, width, matrices: matrices.each_mut().map(Table::lines_mut) }
+    }
+
+    /// Takes the rows of the words before `end`.
+    #[inline]
+    fn take_until(&mut self, end: u32) -> Self {
+        let first = std::mem::replace(&mut self.first, end);
+        let length = (end - first) as usize * self.width;
+        let [inputs, outputs] = &mut self.matrices;
+        let matrices = [inputs.split_off_mut(..length), outputs.split_off_mut(..length)];
+        Self { first, width: self.width, matrices: matrices.map(Option::unwrap_or_default) }
+    }
+
+    /// Takes the rows of `word`, and drops those before it.
+    #[inline]
+    fn take(&mut self, word: u32) -> [&'a mut [Line]; 2] {
+        self.take_until(word);
+        self.take_until(word + 1).matrices
+    }
+
+    fn end(&self) -> u32 {
+        self.first + (self.matrices[0].len() / self.width) as u32
+    }
 }

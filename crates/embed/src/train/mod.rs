@@ -1,11 +1,14 @@
 //! Skip-gram training.
 //!
 //! An epoch reads the corpus into shuffled [`pool`]s, and deals each pool into [`shard`]s. In a
-//! round every [`worker`] [`claims`] the rows of one shard's words from the [`table`]s, draws its
-//! [`noise`], and slides the [`window`] over it: [`taps`] choose the contexts of each step, and the
-//! [`kernel`] takes it. Then the copies of the rows that several workers held are [`merge`]d.
+//! round every [`worker`] of the [`team`] [`claims`] the rows of one shard's words from the
+//! [`table`]s, draws its [`noise`], and slides the [`window`] over it: [`taps`] choose the contexts
+//! of each step, and the [`kernel`] takes it. Rows that several workers need are trained as
+//! [`copies`], which are [`merge`]d. The threads take each part of a round [`abreast`].
 
+mod abreast;
 mod claims;
+mod copies;
 mod kernel;
 mod memory;
 mod merge;
@@ -15,6 +18,7 @@ mod run;
 mod shard;
 mod table;
 mod taps;
+mod team;
 mod window;
 mod worker;
 
@@ -27,6 +31,9 @@ use std::sync::Arc;
 
 use bugsift_core::{Analyzer, Progress};
 use bugsift_text::Pipeline;
+use rand::SeedableRng;
+use rand::rngs::Xoshiro256PlusPlus;
+use xxhash_rust::xxh3::xxh3_64;
 
 use self::run::{Run, useful_workers};
 use self::table::Table;
@@ -169,7 +176,9 @@ impl Trainer {
                 callback(&run.training);
             }
         }
-        assemble(&run.corpus.words, run.matrices, &run.training, &analyzer)
+        // The rest of the run is freed first.
+        let Run { corpus, matrices, training, .. } = { run };
+        assemble(&corpus.words, matrices, &training, &analyzer)
     }
 
     fn plan(&self, corpus: &Corpus) -> Result<Training> {
@@ -209,6 +218,11 @@ fn assemble(
         analyzer: Arc::clone(analyzer),
         training: Some(training.clone()),
     })
+}
+
+/// A generator whose sequence is fixed by its specification, and so by `keys` alone.
+fn generator(keys: &[u64]) -> Xoshiro256PlusPlus {
+    Xoshiro256PlusPlus::seed_from_u64(xxh3_64(bytemuck::cast_slice(keys)))
 }
 
 impl fmt::Debug for Trainer {

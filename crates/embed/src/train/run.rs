@@ -3,60 +3,68 @@
 use std::ops::RangeInclusive;
 
 use bugsift_core::Progress;
-use rand::rngs::Xoshiro256PlusPlus;
+use rand::RngExt;
 use rand::seq::SliceRandom;
-use rand::{RngExt, SeedableRng};
 use rayon::prelude::*;
-use xxhash_rust::xxh3::xxh3_64;
 
-use super::claims::lend;
+use super::generator;
 use super::memory::release_freed;
-use super::merge::merge;
-use super::pool::{Piece, Pool};
-use super::shard::Odds;
+use super::pool::Pool;
 use super::table::Table;
-use super::window::{Loss, Slider};
-use super::worker::Worker;
+use super::team::{Round, Team};
+use super::window::Loss;
 use crate::corpus::{BLOCK, Corpus};
 use crate::{Error, Model, Result, Settings, Training};
 
-/// The words that a worker trains on between merges. Longer shards copy fewer rows for each word;
-/// shorter ones see each other's work sooner.
-const SHARD_WORDS: RangeInclusive<u64> = 12_000..=256_000;
-/// The most words of a round, times its workers. With more workers more of a shard's rows are
-/// copies, so this bounds their memory.
-const ROUND_WORDS_BY_WORKERS: u64 = 1 << 20;
+/// The words that a worker trains on in a round. Longer shards have more words in common; shorter
+/// ones make the workers wait for each other more often.
+const SHARD_WORDS: u64 = 12_000;
 /// A lone worker copies nothing, and gains from having fewer rows in use.
 const LONE_SHARD_WORDS: u64 = 96_000;
-/// The words of all shards together, for the square root of the words trained before. Rows change
-/// fastest at first, so that is when workers most need each other's work.
-const ROUND_WORDS_A_ROOT: f64 = 80.0;
-/// Shards shrink, and then workers are left out, until an epoch has this many rounds.
+/// The head is one word in this many, so a worker's copies take that share of the model's memory.
+const WORDS_A_HEAD_WORD: usize = 12;
+/// Fewer would save little memory. Beyond the most, two shards of any text seldom share a word.
+const HEAD_WORDS: RangeInclusive<usize> = 1 << 11..=1 << 14;
+/// The words of all workers between two merges of the head, for the square root of the words that
+/// each has trained before. Rows change fastest at first, so that is when workers most need each
+/// other's work.
+const PERIOD_WORDS_A_ROOT: f64 = 230.0;
+const MOST_PERIOD_WORDS: f64 = 2e6;
+/// An epoch has at least this many rounds and merges of the head, if the corpus fills them.
 const LEAST_ROUNDS: u64 = 8;
 const LEAST_POOL_WORDS: usize = 1 << 21;
 /// Input vectors start about a third of a unit long. From word2vec's far shorter ones the first steps
 /// move the output vectors very little.
 const STARTING_SPREAD: f32 = 0.6;
-/// How far one pair pulls a row towards its optimum, for each unit of the rate.
-const PULL: f32 = 0.3;
 /// No useful vector holds a larger number.
 const LARGEST_VALUE: f32 = 1e6;
 
 /// How many of `wanted` workers a corpus can keep busy.
 pub(super) fn useful_workers(wanted: usize, corpus: &Corpus) -> usize {
-    let most = corpus.stream.len() / (LEAST_ROUNDS * SHARD_WORDS.start());
+    let most = corpus.stream.len() / (LEAST_ROUNDS * SHARD_WORDS);
     most.clamp(1, wanted as u64) as usize
 }
 
-/// The length of a shard after so many `epochs`.
-fn shard_words(workers: usize, corpus: &Corpus, epochs: f64) -> usize {
-    let words = corpus.stream.len();
-    let most = match workers {
-        1 => LONE_SHARD_WORDS,
-        _ => (ROUND_WORDS_A_ROOT * (epochs * words as f64).sqrt()) as u64,
+/// The words of all shards of a round.
+fn round_words(workers: usize, corpus: &Corpus) -> usize {
+    let words = match workers {
+        1 => (corpus.stream.len() / LEAST_ROUNDS).clamp(SHARD_WORDS, LONE_SHARD_WORDS),
+        _ => workers as u64 * SHARD_WORDS,
     };
-    let round_words = most.min(words / LEAST_ROUNDS).min(ROUND_WORDS_BY_WORKERS / workers as u64);
-    (round_words / workers as u64).clamp(*SHARD_WORDS.start(), *SHARD_WORDS.end()) as usize
+    words as usize
+}
+
+/// How many of the commonest words each worker keeps copies of.
+fn head_words(workers: usize, vocabulary: usize) -> u32 {
+    let head = (vocabulary / WORDS_A_HEAD_WORD).clamp(*HEAD_WORDS.start(), *HEAD_WORDS.end());
+    if workers == 1 { 0 } else { head.min(vocabulary) as u32 }
+}
+
+/// The share of an epoch between two merges of the head, after so many `epochs`.
+fn head_period(workers: usize, corpus: &Corpus, epochs: f64) -> f64 {
+    let words = corpus.stream.len() as f64;
+    let period = PERIOD_WORDS_A_ROOT * (epochs * words / workers as f64).sqrt();
+    (period.min(MOST_PERIOD_WORDS) / words).min(1.0 / LEAST_ROUNDS as f64)
 }
 
 pub(super) struct Run {
@@ -64,22 +72,22 @@ pub(super) struct Run {
     pub(super) training: Training,
     /// The input vectors and the output vectors.
     pub(super) matrices: [Table; 2],
-    slider: Slider,
-    odds: Vec<Odds>,
-    /// Kept between epochs for their memory.
-    workers: Vec<Worker>,
+    team: Team,
+    /// Kept between epochs for its memory.
+    pool: Pool,
 }
 
 impl Run {
     /// Starts with the rows of `earlier` for its words, and small random inputs for new ones.
     pub(super) fn new(corpus: Corpus, training: Training, earlier: Option<&Model>) -> Result<Self> {
-        let Settings { dimension, window, negative, sample, seed, .. } = training.settings;
+        let Settings { dimension, seed, .. } = training.settings;
         if corpus.stream.len() > LEAST_POOL_WORDS as u64 {
             release_freed();
         }
         let words = corpus.words.len();
         let table = || Table::new(words, dimension).map_err(|_| too_large(words, dimension));
-        let (mut inputs, mut outputs) = (table()?, table()?);
+        let (inputs, outputs) = rayon::join(table, table);
+        let (mut inputs, mut outputs) = (inputs?, outputs?);
         let mut random = generator(&[seed]);
         let spread = STARTING_SPREAD / (dimension as f32).sqrt();
         for (row, word) in corpus.words.iter().enumerate() {
@@ -92,15 +100,9 @@ impl Run {
                 inputs.numbers_mut(row).fill_with(|| spread * (2.0 * random.random::<f32>() - 1.0));
             }
         }
-        let (odds, slider) = (Odds::of_each(&corpus.words, sample), Slider::new(window, negative));
-        Ok(Self {
-            corpus,
-            training,
-            matrices: [inputs, outputs],
-            slider,
-            odds,
-            workers: Vec::new(),
-        })
+        let head = head_words(training.workers, words);
+        let team = Team::new(training.workers, head, &corpus.words, &training.settings);
+        Ok(Self { corpus, training, matrices: [inputs, outputs], team, pool: Pool::default() })
     }
 
     pub(super) fn is_finished(&self) -> bool {
@@ -110,70 +112,42 @@ impl Run {
     /// Trains the next epoch. Its random choices follow from the seed and its number alone, so a
     /// resumed run makes the same ones.
     pub(super) fn epoch(&mut self, progress: &Progress) -> Result<()> {
-        let Training { workers: team, epochs, tokens, .. } = self.training;
-        let settings = self.training.settings.clone();
+        let Training { workers, words, epochs, tokens, ref settings, .. } = self.training;
         let epoch = self.training.losses.len();
         let mut random = generator(&[settings.seed, epoch as u64]);
         let mut blocks: Vec<usize> = (0..self.corpus.stream.blocks()).collect();
         blocks.shuffle(&mut random);
-        let longest_round = team * shard_words(team, &self.corpus, epoch as f64 + 1.0);
-        let blocks_a_pool = LEAST_POOL_WORDS.max(4 * longest_round) / BLOCK;
-        let blocks_a_pool = blocks.len().div_ceil(blocks.len().div_ceil(blocks_a_pool));
+        let round_words = round_words(workers, &self.corpus);
+        let pools = blocks.len().div_ceil(LEAST_POOL_WORDS.max(4 * round_words) / BLOCK);
 
-        let mut workers = std::mem::take(&mut self.workers);
-        workers.resize_with(team, || Worker::new(self.corpus.words.len(), settings.dimension));
-        let (mut pool, mut loss, mut done) = (Pool::default(), Loss::default(), epoch as f64);
-        for pooled in blocks.chunks(blocks_a_pool) {
+        let (mut pool, mut loss) = (std::mem::take(&mut self.pool), Loss::default());
+        // Both are in epochs.
+        let (mut done, mut head_due) = (epoch as f64, 0.0);
+        for pooled in blocks.chunks(blocks.len().div_ceil(pools)) {
             pool.fill(&self.corpus.stream, pooled, 2 * settings.window, &mut random)?;
-            let rounds = pool.words.len().div_ceil(team * shard_words(team, &self.corpus, done));
+            let rounds = pool.words.len().div_ceil(round_words);
             let span = pooled.len() as f64 / (blocks.len() * rounds) as f64;
-            for shards in pool.deal(rounds * team).chunks(team) {
+            for shards in pool.deal(rounds * workers).chunks(workers) {
                 let total = tokens * epochs as u64;
                 progress.report("training", (done * tokens as f64) as u64, Some(total))?;
                 let rate = settings.rate * (1.0 - (done + span / 2.0) / epochs as f64) as f32;
-                loss += self.round(&mut workers, &pool, shards, rate, random.random())?;
+                let round = Round { words: &pool.words, shards, rate, seed: random.random() };
+                let trained = self.team.train(&mut self.matrices, round);
+                loss += trained.map_err(|_| too_large(words, settings.dimension))?;
                 done += span;
+                if done + span / 2.0 >= head_due {
+                    self.team.merge_head(&mut self.matrices);
+                    head_due = done + head_period(workers, &self.corpus, done);
+                }
             }
             // An epoch of a large corpus is too long to wait for the error.
             if self.mean_loss(loss).is_none() {
                 break;
             }
         }
-        self.workers = workers;
+        self.pool = pool;
+        self.team.merge_head(&mut self.matrices);
         self.record(loss)
-    }
-
-    fn round(
-        &mut self,
-        workers: &mut [Worker],
-        pool: &Pool,
-        shards: &[&[Piece]],
-        rate: f32,
-        seed: u64,
-    ) -> Result<Loss> {
-        let Settings { dimension, window, .. } = self.training.settings;
-        let prepare = |(index, (worker, &pieces)): (usize, (&mut Worker, &&[Piece]))| {
-            let mut random = generator(&[seed, index as u64]);
-            worker.shard.prepare(&pool.words, pieces, &self.odds, &mut random);
-            random
-        };
-        let randoms: Vec<_> = workers.par_iter_mut().zip(shards).enumerate().map(prepare).collect();
-
-        let shards: Vec<_> = workers.iter().map(|worker| &worker.shard).collect();
-        let (claims, sharing) = lend(&mut self.matrices, &shards);
-        let work = workers.par_iter_mut().zip(claims).zip(randoms);
-        let losses = work.map(|((worker, claims), mut random)| {
-            worker.train(claims, (&self.slider, rate), &self.odds, &mut random)
-        });
-        let mut total = Loss::default();
-        for loss in losses.collect::<Vec<_>>() {
-            total += loss.map_err(|_| too_large(self.corpus.words.len(), dimension))?;
-        }
-
-        let pull = PULL * rate * (window + 1) as f32;
-        let pulls = |word: u32| [pull, pull * self.odds[word as usize].pace];
-        merge(&mut self.matrices, &sharing, workers, pulls);
-        Ok(total)
     }
 
     /// The loss for each pair, unless it shows that training has gone wrong.
@@ -198,11 +172,6 @@ impl Run {
         losses.push(mean.ok_or(Error::Diverged { epoch: losses.len() + 1, rate: settings.rate })?);
         Ok(())
     }
-}
-
-/// A generator whose sequence is fixed by its specification, and so by `keys` alone.
-fn generator(keys: &[u64]) -> Xoshiro256PlusPlus {
-    Xoshiro256PlusPlus::seed_from_u64(xxh3_64(bytemuck::cast_slice(keys)))
 }
 
 fn too_large(words: usize, dimension: usize) -> Error {

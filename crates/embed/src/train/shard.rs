@@ -2,6 +2,7 @@
 
 use rand::Rng;
 
+use super::claims::WordSet;
 use super::memory::prefetch;
 use super::pool::Piece;
 use crate::corpus::Word;
@@ -43,17 +44,19 @@ impl Odds {
     }
 }
 
-/// The text of a shard, renumbered to slots: positions in the list of its own words.
+/// The text of a shard, renumbered to slots: positions in the list of its own words. It
+/// is aligned to share no cache line with the next shard.
+#[repr(align(128))]
 pub(super) struct Shard {
     /// The word in each slot, rising.
     pub(super) words: Vec<u32>,
+    /// The same words.
+    pub(super) set: WordSet,
     /// How often each slot occurs in each of the [`halves`](Self::halves).
     pub(super) occurrences: [Vec<u32>; 2],
     pub(super) text: Vec<u32>,
     /// Ranges of `text`.
     pub(super) pieces: Vec<Piece>,
-    /// One bit for each word of the vocabulary, all clear between uses.
-    seen: Vec<u64>,
     slot_of_word: Vec<u32>,
 }
 
@@ -61,10 +64,10 @@ impl Shard {
     pub(super) fn new(vocabulary: usize) -> Self {
         Self {
             words: Vec::new(),
+            set: WordSet::new(vocabulary),
             occurrences: Default::default(),
             text: Vec::new(),
             pieces: Vec::new(),
-            seen: vec![0; vocabulary.div_ceil(64)],
             slot_of_word: vec![0; vocabulary],
         }
     }
@@ -111,18 +114,12 @@ impl Shard {
     }
 
     fn renumber(&mut self) {
-        for &word in &self.text {
-            self.seen[word as usize / 64] |= 1 << (word % 64);
-        }
+        self.set.assign(&self.text);
         self.words.clear();
-        for (first, bits) in (0..).step_by(64).zip(&mut self.seen) {
-            while *bits != 0 {
-                let word = first + bits.trailing_zeros();
-                self.slot_of_word[word as usize] = self.words.len() as u32;
-                self.words.push(word);
-                *bits &= *bits - 1;
-            }
-        }
+        self.set.for_each(|word| {
+            self.slot_of_word[word as usize] = self.words.len() as u32;
+            self.words.push(word);
+        });
         let middle = self.halves()[1].first().map_or(0, |piece| piece.reach.start);
         let halves: [_; 2] = self.text.split_at_mut(middle).into();
         for (text, occurrences) in halves.into_iter().zip(&mut self.occurrences) {

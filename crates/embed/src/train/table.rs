@@ -27,36 +27,27 @@ impl Table {
     /// A table of zeros.
     pub(super) fn new(rows: usize, dimension: usize) -> Result<Self, TryReserveError> {
         let mut table = Self::empty(dimension);
-        table.reserve(rows)?;
         table.make_room(rows)?;
         Ok(table)
     }
 
     /// Makes room for `rows` rows. What it held may be lost.
     pub(super) fn make_room(&mut self, rows: usize) -> Result<(), TryReserveError> {
-        /// Memory that is never touched costs nothing, and each move leaves a hole in the heap.
-        const GROWTH: usize = 4;
-        let length = rows * self.width() * LINE;
-        if self.buffer.capacity() < self.start + length {
-            self.reserve(GROWTH * rows)?;
+        let length = rows.saturating_mul(self.width() * LINE);
+        if self.buffer.capacity() - self.start < length {
+            let capacity = length.saturating_add(LINE).max(2 * self.buffer.capacity());
+            *self = Self::empty(self.dimension);
+            self.buffer.try_reserve_exact(capacity)?;
+            prefer_huge_pages(self.buffer.spare_capacity_mut());
+            self.start = self.buffer.as_ptr().addr().wrapping_neg() % CACHE_LINE / size_of::<f32>();
         }
         self.buffer.resize(self.buffer.len().max(self.start + length), 0.0);
         Ok(())
     }
 
-    /// Replaces its memory by an untouched piece that can hold `rows` rows.
-    fn reserve(&mut self, rows: usize) -> Result<(), TryReserveError> {
-        *self = Self::empty(self.dimension);
-        self.buffer
-            .try_reserve_exact(rows.saturating_mul(self.width() * LINE).saturating_add(LINE))?;
-        prefer_huge_pages(self.buffer.spare_capacity_mut());
-        self.start = self.buffer.as_ptr().addr().wrapping_neg() % CACHE_LINE / size_of::<f32>();
-        Ok(())
-    }
-
     /// The lines in a row.
     pub(super) fn width(&self) -> usize {
-        width(self.dimension)
+        self.dimension.div_ceil(LINE)
     }
 
     /// Every line, row after row.
@@ -72,10 +63,15 @@ impl Table {
         &self.lines()[row * self.width()..][..self.width()]
     }
 
+    pub(super) fn row_mut(&mut self, row: usize) -> &mut [Line] {
+        let width = self.width();
+        &mut self.lines_mut()[row * width..][..width]
+    }
+
     /// The numbers of one row, without its padding.
     pub(super) fn numbers_mut(&mut self, row: usize) -> &mut [f32] {
-        let start = self.start + row * self.width() * LINE;
-        &mut self.buffer[start..][..self.dimension]
+        let dimension = self.dimension;
+        &mut self.row_mut(row).as_flattened_mut()[..dimension]
     }
 
     /// The rows without their padding, in the memory that they are in.
@@ -88,8 +84,4 @@ impl Table {
         self.buffer.truncate(rows * self.dimension);
         self.buffer
     }
-}
-
-fn width(dimension: usize) -> usize {
-    dimension.div_ceil(LINE)
 }

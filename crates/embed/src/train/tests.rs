@@ -10,13 +10,12 @@ use proptest::test_runner::RngSeed;
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
 
-use super::claims::{Claim, lend};
 use super::kernel::{self, Lanes, MOST_GRADIENT, Step, TARGETS};
 use super::merge::blend;
 use super::noise::Urn;
 use super::pool::Piece;
 use super::shard::{Odds, Shard};
-use super::table::{LINE, Line, Row, Table};
+use super::table::{LINE, Line, Row};
 use super::taps::PHASES;
 use super::window::{Loss, Pass, Slider, Slot};
 use crate::corpus::Word;
@@ -233,53 +232,12 @@ proptest! {
             }
         }
     }
-
-    #[test]
-    fn a_row_is_lent_to_be_changed_only_if_one_shard_holds_it(
-        held in prop::collection::vec(prop::collection::btree_set(0..30u32, 0..20), 1..5),
-    ) {
-        let mut matrices = [0.0, 100.0].map(|base| {
-            let mut table = Table::new(30, 17).unwrap();
-            (0..30).for_each(|word| table.numbers_mut(word).fill(base + word as f32));
-            table
-        });
-        let mut shards: Vec<_> = held.iter().map(|_| Shard::new(30)).collect();
-        shards.iter_mut().zip(&held).for_each(|(shard, words)| shard.words.extend(words));
-        let holders = |word: &u32| held.iter().filter(|words| words.contains(word)).count();
-
-        let (claims, sharing) = lend(&mut matrices, &shards.iter().collect::<Vec<_>>());
-        for (claims, words) in claims.iter().zip(&held) {
-            let found = claims.iter().flatten().map(|claim| match claim {
-                Claim::Sole([input, output]) => (true, input[1][0], output[0][0]),
-                Claim::Shared([input, output]) => (false, input[1][0], output[0][0]),
-            });
-            let expected = words.iter().map(|word| (holders(word) == 1, *word as f32, 100.0 + *word as f32));
-            prop_assert!(found.eq(expected));
-        }
-        let mut shared = Vec::new();
-        for part in &sharing {
-            for (word, own) in &part.words {
-                shared.push((*word, own.len()));
-                for holder in &part.holders[own.clone()] {
-                    prop_assert_eq!(shards[holder.worker as usize].words[holder.slot as usize], *word);
-                }
-            }
-        }
-        prop_assert!(shared.into_iter().eq((0..30).map(|word| (word, holders(&word))).filter(|word| word.1 > 1)));
-    }
 }
 
 #[test]
 fn noise_follows_the_counts_to_the_power_of_three_quarters() {
     let counts = [16_000, 3_000, 900, 100];
-    let word = |occurrences| Word {
-        term: String::new(),
-        spelling: String::new(),
-        occurrences,
-        count: occurrences,
-        earlier_row: None,
-    };
-    let odds = Odds::of_each(&counts.map(word), 0.02);
+    let odds = Odds::of_each(&counts.map(Word::unnamed), 0.02);
     let text: Vec<u32> = (0..).zip(counts).flat_map(|(id, n)| vec![id; n as usize]).collect();
     let whole = Piece { centres: 0..text.len(), reach: 0..text.len() };
     let mut random = Xoshiro256PlusPlus::seed_from_u64(1);

@@ -1,59 +1,60 @@
-use std::cell::Cell;
 use std::collections::TryReserveError;
+use std::iter::zip;
 
 use fearless_simd::{Level, dispatch};
 use rand::{Rng, RngExt};
 
-use super::claims::{Claim, Claims};
-use super::memory::{ROWS_AHEAD, prefetch, prefetch_to_write};
+use super::claims::Lease;
+use super::copies::Copies;
 use super::noise::Urn;
 use super::shard::{Odds, Shard};
-use super::table::{Line, Row, Table};
 use super::window::{Loss, Pass, Slider, Slot};
 
 /// Trains on one shard at a time. It is aligned to share no cache line with the next worker.
 #[repr(align(128))]
 pub(super) struct Worker {
-    pub(super) shard: Shard,
-    /// For each word that it shares, a copy of the input row and then one of the output row.
-    copies: Table,
-    /// How many shared words come before each slot.
-    shared_before: Vec<u32>,
+    /// Copies of the commonest words, each in the place of its number. They last for many rounds.
+    pub(super) head: Copies,
+    /// Copies of the other words that it shares in this round.
+    pub(super) tail: Copies,
     urn: Urn,
     noise: Vec<u32>,
 }
 
 impl Worker {
-    pub(super) fn new(vocabulary: usize, dimension: usize) -> Self {
+    pub(super) fn new(head: u32, dimension: usize) -> Self {
         Self {
-            shard: Shard::new(vocabulary),
-            copies: Table::empty(dimension),
-            shared_before: Vec::new(),
+            head: Copies::new(0..head, dimension),
+            tail: Copies::new(0..0, dimension),
             urn: Urn::default(),
             noise: Vec::new(),
         }
     }
 
-    /// Trains the rows of its prepared shard: its own in place, and copies of the shared ones.
+    /// Trains the rows of `shard`: its own in place, and copies of the shared ones.
     pub(super) fn train(
         &mut self,
-        claims: Claims<'_>,
+        shard: &Shard,
+        lease: &Lease<'_>,
         (slider, rate): (&Slider, f32),
         odds: &[Odds],
         random: &mut impl Rng,
     ) -> Result<Loss, TryReserveError> {
-        self.copy_shared(&claims)?;
-        let (shard, width) = (&self.shard, self.copies.width());
-        let mut copies = cells(self.copies.lines_mut()).chunks_exact(2 * width);
-        let slot = |(claim, &word): (_, &u32)| {
-            let (input, output) = match claim {
-                Claim::Sole([input, output]) => (cells(input), cells(output)),
-                Claim::Shared(_) => copies.next().unwrap_or_default().split_at(width),
+        self.copy_shared(shard, lease)?;
+        let (head_words, mut tail_place) = (self.head.words().len(), 0);
+        let (head, tail) = (self.head.cells(), self.tail.cells());
+        let slot = |&word: &u32| {
+            let [input, output] = if (word as usize) < head_words {
+                head(word as usize)
+            } else if lease.is_shared(word) {
+                tail_place += 1;
+                tail(tail_place - 1)
+            } else {
+                lease.own_rows(word)
             };
             Slot { input, output, pace: odds[word as usize].pace }
         };
-        let mut slots = Vec::with_capacity(shard.words.len());
-        slots.extend(claims.into_iter().flatten().zip(&shard.words).map(slot));
+        let slots: Vec<_> = shard.words.iter().map(slot).collect();
 
         let mut loss = Loss::default();
         for (half, pieces) in shard.halves().into_iter().enumerate() {
@@ -69,35 +70,22 @@ impl Worker {
         Ok(loss)
     }
 
-    /// Its copies of the input row and the output row of a shared word.
-    #[inline]
-    pub(super) fn copies_of(&self, slot: u32) -> [&[Line]; 2] {
-        let first = 2 * self.shared_before[slot as usize] as usize;
-        [self.copies.row(first), self.copies.row(first + 1)]
-    }
-
-    fn copy_shared(&mut self, claims: &Claims<'_>) -> Result<(), TryReserveError> {
-        let mut sources: Vec<&[Line]> = Vec::new();
-        self.shared_before.clear();
-        for claim in claims.iter().flatten() {
-            self.shared_before.push(sources.len() as u32 / 2);
-            if let Claim::Shared(rows) = claim {
-                sources.extend(rows);
+    fn copy_shared(&mut self, shard: &Shard, lease: &Lease<'_>) -> Result<(), TryReserveError> {
+        let (mut head, mut tail) = (Vec::new(), Vec::new());
+        self.tail.clear();
+        let [one, other] = &shard.occurrences;
+        for (&word, (one, other)) in zip(&shard.words, zip(one, other)) {
+            if (word as usize) < self.head.words().len() {
+                if self.head.count(word as usize, one + other) {
+                    head.push((word as usize, lease.shared_rows(word)));
+                }
+            } else if lease.is_shared(word) {
+                let place = self.tail.push(word);
+                self.tail.count(place, one + other);
+                tail.push((place, lease.shared_rows(word)));
             }
         }
-        self.copies.make_room(sources.len())?;
-        let width = self.copies.width();
-        for (index, source) in sources.iter().enumerate() {
-            if let Some(coming) = sources.get(index + 2 * ROWS_AHEAD) {
-                prefetch(coming);
-                prefetch_to_write(self.copies.row(index + 2 * ROWS_AHEAD));
-            }
-            self.copies.lines_mut()[index * width..][..width].copy_from_slice(source);
-        }
-        Ok(())
+        self.head.fill(&head)?;
+        self.tail.fill(&tail)
     }
-}
-
-fn cells(lines: &mut [Line]) -> &Row {
-    Cell::from_mut(lines).as_slice_of_cells()
 }

@@ -60,6 +60,22 @@ fn an_import_keeps_words_apart() {
 }
 
 #[test]
+fn lines_may_end_in_any_of_the_three_ways() {
+    for end in ["\n", "\r\n", "\r"] {
+        for (header, format) in [("2 2\n", VectorFormat::Text), ("", VectorFormat::Glove)] {
+            let read =
+                |rest| import(format!("{header}{rest}").replace('\n', end).as_bytes(), format);
+            let model = read("a 1 2\nb 3 4\n").unwrap();
+            assert_eq!(words(&model), ["a", "b"]);
+            assert_eq!(model.input_vectors().unwrap().as_slice().unwrap(), [1.0, 2.0, 3.0, 4.0]);
+            let place = format!("line {}:", 2 + header.lines().count());
+            assert!(read("a 1 2\nb 3\n").unwrap_err().to_string().contains(&place));
+        }
+    }
+    assert_eq!(words(&import(b"a 1\nb\rc 2\n", VectorFormat::Glove).unwrap()), ["a", "b\rc"]);
+}
+
+#[test]
 fn tabs_and_runs_of_spaces_separate_fields() {
     let model = import(b"a\t1\t2\nb   3  4\n", VectorFormat::Glove).unwrap();
     assert_eq!(words(&model), ["a", "b"]);

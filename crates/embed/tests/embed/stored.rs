@@ -30,7 +30,6 @@ fn the_first_format_still_opens() {
     assert_eq!((model.dimension(), model.count("editors").unwrap()), (8, 200));
     assert_eq!(model.similar().neighbours("crashing", 1).unwrap()[0].word, "freezes");
     assert!(bytes(&model) == std::fs::read(FIXTURE).unwrap());
-    assert!(Model::is_model_file(FIXTURE));
 }
 
 #[test]

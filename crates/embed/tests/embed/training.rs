@@ -74,6 +74,17 @@ fn a_cancelled_run_resumes_to_the_same_bytes() {
 }
 
 #[test]
+fn several_workers_resume_to_the_same_bytes() {
+    let (checkpoint, text) = (tempfile::tempdir().unwrap(), sentences(18_000));
+    let path = checkpoint.path().join("checkpoint");
+    let settings = Settings { workers: Some(2), epochs: Some(2), ..settings() };
+    let whole = trainer(settings).checkpoint(&path).train(&text).unwrap();
+    assert_eq!(whole.training().unwrap().workers, 2);
+    let resumed = Trainer::resume(&Model::open(&path).unwrap()).unwrap().train(&text).unwrap();
+    assert!(bytes(&resumed) == bytes(&whole));
+}
+
+#[test]
 fn training_goes_on_with_new_words_and_leaves_absent_ones_alone() {
     let folder = tempfile::tempdir().unwrap();
     model().save(folder.path().join("model")).unwrap();
@@ -129,11 +140,12 @@ fn forgetting_rare_words_keeps_the_common_ones_exact() {
     let junk = |from: usize| (from..from + 4500).map(|number| format!("{number:0>1000}"));
     let late = std::iter::repeat_n("late words".to_owned(), 20);
     let text = sentences(300).into_iter().chain(junk(0)).chain(late).chain(junk(5000));
-    let train = |counting_limit| {
-        let settings = Settings { counting_limit, min_count: 2, epochs: Some(1), ..settings() };
-        trainer(settings).train(text.clone()).unwrap()
+    let train = |counting_limit, min_count, threads| {
+        let settings = Settings { counting_limit, min_count, epochs: Some(1), ..settings() };
+        in_pool(threads, || trainer(settings).train(text.clone()).unwrap())
     };
-    let (bounded, unbounded) = (train(200), train(100_000));
+    assert!(bytes(&train(200, 1, 3)) == bytes(&train(200, 1, 1)), "threads chose what to forget");
+    let (bounded, unbounded) = (train(200, 2, 3), train(100_000, 2, 1));
     assert_eq!(bounded.count("late").unwrap(), 20);
     assert_eq!(bounded.training().unwrap().tokens, unbounded.training().unwrap().tokens);
     assert_eq!(bounded.input_vectors().unwrap(), unbounded.input_vectors().unwrap());
