@@ -4,11 +4,12 @@ use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 use std::ops::ControlFlow;
 use std::process::ExitCode;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use bugsift::{Progress, terminal_text};
+use parking_lot::{Mutex, MutexGuard};
 
 use crate::bar::{Bar, QUIET_START};
 
@@ -28,7 +29,7 @@ impl Console {
     }
 
     pub(crate) fn bar(&self) -> MutexGuard<'_, Bar> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.0.lock()
     }
 
     /// Shows a clock whenever work runs long without reporting steps.

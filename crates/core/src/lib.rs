@@ -29,6 +29,7 @@ mod spelling;
 mod status;
 pub mod stored;
 mod terminal_codes;
+mod time;
 mod vocabulary;
 
 pub use analyzer::{Analyzer, AnalyzerSettings, Whitespace};
@@ -49,4 +50,5 @@ pub use signal::{Evidence, Signal};
 pub use similarity::{Neighbour, WordSimilarity};
 pub use spelling::commonest_spellings;
 pub use terminal_codes::strip_terminal_codes;
+pub use time::parse_time;
 pub use vocabulary::{Pruning, Vocabulary};

@@ -46,21 +46,15 @@ impl Model {
 
     /// Maps a saved model into memory and rebuilds its analyzer. No vector is read yet.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        Self::read(path.as_ref(), bugsift_text::restore)
+        Self::read(path.as_ref(), None)
     }
 
     /// Opens a model that was trained with an analyzer of your own, which `analyzer` must equal.
     pub fn open_with(path: impl AsRef<Path>, analyzer: impl Analyzer + 'static) -> Result<Self> {
-        Self::read(path.as_ref(), |stored| {
-            stored.require(&analyzer)?;
-            Ok(Arc::new(analyzer))
-        })
+        Self::read(path.as_ref(), Some(Arc::new(analyzer)))
     }
 
-    fn read(
-        path: &Path,
-        analyzer: impl FnOnce(&AnalyzerSettings) -> bugsift_core::Result<Arc<dyn Analyzer>>,
-    ) -> Result<Self> {
+    fn read(path: &Path, analyzer: Option<Arc<dyn Analyzer>>) -> Result<Self> {
         let reader = Reader::open(path, FORMAT)?;
         let header: Header = reader.value("header")?;
         let matrix = |name| Matrix::read(&reader, name, header.dimension);
@@ -72,7 +66,7 @@ impl Model {
             inputs: matrix("inputs")?,
             outputs: header.training.is_some().then(|| matrix("outputs")).transpose()?,
             centre: reader.array("centre")?,
-            analyzer: analyzer(&header.analyzer)?,
+            analyzer: bugsift_text::restore(&header.analyzer, analyzer)?,
             training: header.training.map(Arc::new),
         };
         if !model.is_consistent() {

@@ -58,10 +58,7 @@ impl Index {
     /// Opens what [`write`](Self::write) stored, with `analyzer` or else the one that it records.
     pub fn read(reader: &Reader, name: &str, analyzer: Option<Arc<dyn Analyzer>>) -> Result<Self> {
         let manifest: Manifest = reader.value(name)?;
-        let analyzer = match analyzer {
-            Some(analyzer) => manifest.analyzer.require(&*analyzer).map(|()| analyzer)?,
-            None => bugsift_text::restore(&manifest.analyzer)?,
-        };
+        let analyzer = bugsift_text::restore(&manifest.analyzer, analyzer)?;
         let segments = (0..manifest.segments)
             .map(|number| Segment::read(reader, &format!("{name}.{number}")).map(Arc::new))
             .collect::<Result<_>>()?;

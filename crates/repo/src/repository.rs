@@ -1,7 +1,8 @@
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use bugsift_core::{Error, Result};
+use parking_lot::Mutex;
 
 use crate::{FileReader, Filter, Id, RevisionLister, StatCache, Tree, worktree};
 
@@ -167,7 +168,7 @@ impl Git {
 
     /// The repository of the submodule at `path` below the root, if it was ever fetched.
     pub(crate) fn submodule(&self, path: &str) -> Option<gix::ThreadSafeRepository> {
-        let mut known = self.submodules.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut known = self.submodules.lock();
         if let Some((_, store)) = known.iter().find(|(known, _)| known == path) {
             return Some(store.clone());
         }
@@ -180,8 +181,7 @@ impl Git {
     }
 
     pub(crate) fn submodules(&self) -> Vec<gix::ThreadSafeRepository> {
-        let known = self.submodules.lock().unwrap_or_else(PoisonError::into_inner);
-        known.iter().map(|(_, store)| store.clone()).collect()
+        self.submodules.lock().iter().map(|(_, store)| store.clone()).collect()
     }
 }
 

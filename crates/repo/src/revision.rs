@@ -148,7 +148,8 @@ impl Walk {
 
 /// Git refuses to check out other names, since they lead out of the folder.
 fn is_plain(name: &str) -> bool {
-    !matches!(name, "" | "." | "..") && !name.contains('/')
+    let marks: &[char] = if cfg!(windows) { &['/', '\\', ':'] } else { &['/'] };
+    !matches!(name, "" | "." | "..") && !name.contains(marks)
 }
 
 impl Folder {

@@ -3,11 +3,12 @@
 
 use std::cmp::Reverse;
 use std::fmt;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use bugsift_core::{Query, Result, Retriever};
 use bugsift_index::{Method, Parameters, Snapshot, TermId};
 use bugsift_math::{SparseRows, dot};
+use parking_lot::Mutex;
 use rayon::prelude::*;
 
 use crate::by_term;
@@ -112,8 +113,7 @@ impl<S: Space> Folded<S> {
     }
 
     fn of(learned: Arc<Learned<S>>, snapshot: Snapshot) -> Result<Self> {
-        let latest = || learned.latest.lock().unwrap_or_else(PoisonError::into_inner);
-        let earlier = latest().clone();
+        let earlier = learned.latest.lock().clone();
         let vector = |position| {
             if let Some(earlier) = &earlier
                 && let Some(vector) = earlier.shared(&snapshot, position)?
@@ -127,7 +127,7 @@ impl<S: Space> Folded<S> {
         };
         let by_position = (0..snapshot.len()).into_par_iter().map(vector).collect::<Result<_>>()?;
         let vectors = Arc::new(Vectors { snapshot, by_position });
-        latest().replace(Arc::clone(&vectors));
+        learned.latest.lock().replace(Arc::clone(&vectors));
         Ok(Self { learned, vectors })
     }
 

@@ -5,10 +5,11 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use bugsift_core::stored::{Format, Reader, Writer};
+use bugsift_core::stored::{self, Format, Reader, Writer};
 use bugsift_core::{AnalyzerSettings, Error, Report, Result};
 use bugsift_index::{DocId, Index, Segment};
 use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use crate::log::{Change, Contents};
 use crate::part::Part;
@@ -67,10 +68,14 @@ impl Folder {
         self.0.join(format!("manifest{EXTENSION}"))
     }
 
+    fn lock_path(&self) -> PathBuf {
+        self.0.join(format!("lock{EXTENSION}"))
+    }
+
     /// Makes the folder and takes the writer's lock, which the system frees if the process dies.
     pub(crate) fn lock(&self) -> Result<Lock> {
         fs::create_dir_all(&self.0).map_err(Error::io(&self.0))?;
-        let path = self.0.join(format!("lock{EXTENSION}"));
+        let path = self.lock_path();
         let file = File::options().append(true).read(true).create(true).open(&path);
         let file = file.map_err(Error::io(&path))?;
         match file.try_lock() {
@@ -93,6 +98,25 @@ impl Folder {
         Ok(!self.files()?.iter().any(holds_data))
     }
 
+    /// A hash of what the store's files hold, with those that a ranker keeps beside them.
+    ///
+    /// Names, lengths and times would not do: a store that is made anew can repeat them.
+    pub(crate) fn fingerprint(&self) -> io::Result<u64> {
+        let mut sum = 0;
+        for entry in fs::read_dir(&self.0)? {
+            let path = entry?.path();
+            let name = file_name(&path);
+            if name.ends_with(EXTENSION) && path != self.lock_path() {
+                let content = match name.starts_with("log-") {
+                    true => xxh3_64(&fs::read(&path)?),
+                    false => stored::checksum(&path)?.into(),
+                };
+                sum ^= xxh3_64_with_seed(name.as_bytes(), content);
+            }
+        }
+        Ok(sum)
+    }
+
     pub(crate) fn load(&self, settings: &Settings) -> Result<Loaded> {
         let mut outcome = self.load_once(settings);
         for _ in 1..MOST_ATTEMPTS {
@@ -110,10 +134,7 @@ impl Folder {
         let log = Contents::read(&self.log_path(manifest.log))?;
         let (segments, parts) =
             manifest.parts.iter().map(|&number| self.read_part(number)).collect::<Result<_>>()?;
-        let analyzer = match &settings.analyzer {
-            Some(analyzer) => manifest.analyzer.require(&**analyzer).map(|()| analyzer.clone())?,
-            None => bugsift_text::restore(&manifest.analyzer)?,
-        };
+        let analyzer = bugsift_text::restore(&manifest.analyzer, settings.analyzer.clone())?;
         if settings.sketcher.is_some() {
             manifest.require_sketcher(settings)?;
         }

@@ -20,6 +20,7 @@
 mod disk;
 mod folder;
 mod log;
+mod order;
 mod part;
 mod settings;
 mod store;

@@ -1,10 +1,11 @@
 use std::borrow::Cow;
 use std::path::Path;
-use std::sync::{Arc, Mutex, PoisonError, RwLock};
+use std::sync::Arc;
 
 use bugsift_core::{Error, Progress, Report, Result};
 use bugsift_index::Index;
 use foldhash::HashMap;
+use parking_lot::{Mutex, RwLock};
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -27,6 +28,8 @@ pub struct Store {
     disk: Mutex<Option<Disk>>,
     folder: Option<Folder>,
     is_writable: bool,
+    /// For a reader, that of its folder just before it was read.
+    fingerprint: Option<u64>,
     settings: Settings,
 }
 
@@ -63,7 +66,9 @@ impl Store {
     /// Opens the store in `folder` as it is now, for reading. A writer may have it open.
     pub fn open(folder: impl AsRef<Path>, settings: Settings) -> Result<Self> {
         let folder = Folder(folder.as_ref().to_owned());
-        Ok(Self::new(folder.load(&settings)?.view, Some(folder), None, settings))
+        let fingerprint = folder.fingerprint().ok();
+        let view = folder.load(&settings)?.view;
+        Ok(Self { fingerprint, ..Self::new(view, Some(folder), None, settings) })
     }
 
     /// Opens the store in `folder` as its only writer, making it if there is none.
@@ -78,7 +83,8 @@ impl Store {
 
     fn new(view: View, folder: Option<Folder>, disk: Option<Disk>, settings: Settings) -> Self {
         let is_writable = folder.is_none() || disk.is_some();
-        Self { view: Arc::new(view).into(), disk: disk.into(), folder, is_writable, settings }
+        let (view, disk) = (Arc::new(view).into(), disk.into());
+        Self { view, disk, folder, is_writable, fingerprint: None, settings }
     }
 
     /// Its folder, unless it is in memory.
@@ -91,9 +97,18 @@ impl Store {
         self.is_writable
     }
 
+    /// Whether opening it again would give nothing new. Only a reader can fall behind.
+    ///
+    /// It reads the log and a few bytes of each other file.
+    pub fn is_current(&self) -> bool {
+        let is_unchanged =
+            |folder: &Folder| folder.fingerprint().is_ok_and(|now| Some(now) == self.fingerprint);
+        self.is_writable || self.folder.as_ref().is_some_and(is_unchanged)
+    }
+
     /// Its contents, with every write that has returned.
     pub fn view(&self) -> Arc<View> {
-        self.view.read().unwrap_or_else(PoisonError::into_inner).clone()
+        self.view.read().clone()
     }
 
     /// Adds a report or replaces the one with its id. On success it is on disk and searchable.
@@ -144,7 +159,7 @@ impl Store {
         if let (false, Some(folder)) = (self.is_writable, self.folder()) {
             return Err(Error::input(format!("{} is open only for reading", folder.display())));
         }
-        let mut disk = self.disk.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut disk = self.disk.lock();
         let Some(disk) = disk.as_mut() else { return work(None) };
         if let Some(view) = disk.recover(&self.settings)? {
             self.publish(view);
@@ -167,10 +182,8 @@ impl Store {
     }
 
     fn publish(&self, view: impl Into<Arc<View>>) {
-        let mut current = self.view.write().unwrap_or_else(PoisonError::into_inner);
-        let old = std::mem::replace(&mut *current, view.into());
-        // Freeing the old view may unmap files, which readers should not wait for.
-        drop(current);
+        let old = std::mem::replace(&mut *self.view.write(), view.into());
+        // Freeing the old view may unmap files, so it comes after the lock that readers wait for.
         drop(old);
     }
 

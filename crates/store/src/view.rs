@@ -5,8 +5,8 @@ use bugsift_index::{DocId, Index, Schema, Snapshot};
 use rayon::prelude::*;
 use xxhash_rust::xxh3::Xxh3;
 
-use crate::Sketcher;
 use crate::part::{Part, Row, UNDATED, link_key};
+use crate::{Sketcher, order};
 
 /// A store's reports at one moment. Later writes do not change it.
 ///
@@ -68,18 +68,7 @@ impl View {
         if let Some(snapshot) = self.snapshot.get() {
             return Ok(snapshot);
         }
-        let (mut order, mut latest) = (Vec::with_capacity(self.len()), UNDATED);
-        for part in &self.parts {
-            for (document, &time) in part.documents.clone().zip(part.times.all()?) {
-                if self.index.is_live(document) {
-                    latest = latest.max(time);
-                    order.push((if time == UNDATED { latest } else { time }, document));
-                }
-            }
-        }
-        // The stable sort is linear on the long rising runs that a tracker has.
-        order.sort_by_key(|&(time, _)| time);
-        let snapshot = self.index.snapshot_of(order.into_iter().map(|(_, document)| document))?;
+        let snapshot = order::oldest_first(self)?;
         Ok(self.snapshot.get_or_init(|| snapshot))
     }
 

@@ -1,9 +1,9 @@
 //! Lets plain `analyze` calls skip the filters for tokens that an earlier call has seen.
 
 use std::cell::RefCell;
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use bugsift_core::{Analyzer, Interner, TokenMemo};
+use parking_lot::Mutex;
 
 /// A memo that has learned more term bytes than this is dropped at the end of its call.
 const MOST_TERM_BYTES: usize = 4 << 20;
@@ -26,18 +26,14 @@ struct Memo {
 
 impl Cache {
     pub(crate) fn analyze(&self, analyzer: &dyn Analyzer, text: &str, emit: &mut dyn FnMut(&str)) {
-        let mut memo = self.idle().pop().unwrap_or_default();
+        let mut memo = self.idle.lock().pop().unwrap_or_default();
         let number = |term: &str| {
             memo.term_bytes += term.len();
             Some(memo.terms.borrow_mut().intern(term))
         };
         memo.tokens.encode(analyzer, text, number, |id| emit(memo.terms.borrow().resolve(id)));
         if memo.term_bytes <= MOST_TERM_BYTES {
-            self.idle().push(memo);
+            self.idle.lock().push(memo);
         }
-    }
-
-    fn idle(&self) -> MutexGuard<'_, Vec<Idle>> {
-        self.idle.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

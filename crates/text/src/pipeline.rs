@@ -181,12 +181,18 @@ impl fmt::Debug for PipelineBuilder {
     }
 }
 
-/// Rebuilds the analyzer that a stored model records.
+/// The analyzer for stored data that records `settings`: the `given` one, or else one rebuilt from them.
 ///
 /// # Errors
-/// If the model was built with someone's own analyzer or stage, which has to be supplied again, or
-/// with a stage that this version lacks.
-pub fn restore(settings: &AnalyzerSettings) -> Result<Arc<dyn Analyzer>> {
+/// If the given one has other settings. Without one, if the data was built with someone's own
+/// analyzer or stage, or with a stage that this version lacks.
+pub fn restore(
+    settings: &AnalyzerSettings,
+    given: Option<Arc<dyn Analyzer>>,
+) -> Result<Arc<dyn Analyzer>> {
+    if let Some(analyzer) = given {
+        return settings.require(&*analyzer).map(|()| analyzer);
+    }
     match settings {
         AnalyzerSettings::Whitespace => Ok(Arc::new(Whitespace)),
         AnalyzerSettings::Pipeline { json } => Ok(Arc::new(Pipeline::from_json(json)?)),

@@ -3,13 +3,11 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::PathBuf;
 
-use anyhow::{Result, anyhow};
-use bugsift::Timestamp;
+use anyhow::Result;
 use bugsift::dedup::{Duplicate, Filter, Finder, Group, Member, Search};
 use bugsift::locate::user_cache_folder;
+use bugsift::{Timestamp, parse_time};
 use clap::Args;
-use jiff::civil::DateTime;
-use jiff::tz::TimeZone;
 
 use crate::console::Console;
 use crate::input::{Question, Reading};
@@ -172,13 +170,6 @@ impl Listing {
             until: self.until,
         }
     }
-}
-
-fn parse_time(text: &str) -> Result<Timestamp> {
-    let in_utc = || TimeZone::UTC.to_timestamp(text.parse::<DateTime>()?);
-    text.parse()
-        .or_else(|_| in_utc())
-        .map_err(|_| anyhow!("write it as 2024-01-31 or 2024-01-31T09:00:00Z"))
 }
 
 fn duplicate_lines(result: &Duplicate) -> Vec<String> {

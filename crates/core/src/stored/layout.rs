@@ -1,4 +1,5 @@
-use std::io::Read;
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom};
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
@@ -27,7 +28,7 @@ impl Format {
     /// Whether the file at `path` starts as one of this kind, of any version.
     pub fn matches(&self, path: &Path) -> bool {
         let mut header = [0; HEADER_BYTES];
-        let read = std::fs::File::open(path).and_then(|mut file| file.read_exact(&mut header));
+        let read = File::open(path).and_then(|mut file| file.read_exact(&mut header));
         read.is_ok() && self.version_in(&header).is_some()
     }
 
@@ -40,6 +41,15 @@ impl Format {
         let version = bytes.strip_prefix(&MAGIC)?.strip_prefix(&self.tag)?.first_chunk()?;
         Some(u32::from_le_bytes(*version))
     }
+}
+
+/// A checksum of all of the stored file at `path`, for telling whether it was replaced.
+///
+/// Only the trailer is read: it covers the table of contents, which has each block's checksum.
+pub fn checksum(path: &Path) -> io::Result<u32> {
+    let (mut file, mut checksum) = (File::open(path)?, [0; 4]);
+    file.seek(SeekFrom::End(-4))?;
+    file.read_exact(&mut checksum).map(|()| u32::from_le_bytes(checksum))
 }
 
 /// One line of the table of contents.

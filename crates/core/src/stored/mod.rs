@@ -31,7 +31,7 @@ mod strings;
 mod writer;
 
 pub use array::Array;
-pub use layout::Format;
+pub use layout::{Format, checksum};
 pub use reader::Reader;
 pub use strings::{StringTable, Strings};
 pub use writer::{Writer, write_atomically};

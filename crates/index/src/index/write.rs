@@ -1,8 +1,9 @@
 //! Adding, deleting, merging and compacting.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use bugsift_core::{Document, Error, Result};
+use parking_lot::Mutex;
 use rayon::prelude::*;
 
 use super::Index;
@@ -45,8 +46,7 @@ impl Index {
             (0..rayon::current_num_threads()).map(|_| Mutex::default()).collect();
         let count = |document: Document<'d>| {
             let number = rayon::current_thread_index().unwrap_or(0);
-            let mut counter = counters[number].lock().unwrap_or_else(PoisonError::into_inner);
-            counter.count(number, &self.schema, &document)
+            counters[number].lock().count(number, &self.schema, &document)
         };
         let counted: Vec<Option<Counted>> = items
             .par_iter()
@@ -57,10 +57,7 @@ impl Index {
         let mut numbers = self.documents_added() as DocId..;
         let added =
             counted.iter().map(|document| document.as_ref().and_then(|_| numbers.next())).collect();
-        let counters: Vec<_> = counters
-            .into_iter()
-            .map(|counter| counter.into_inner().unwrap_or_else(PoisonError::into_inner))
-            .collect();
+        let counters: Vec<_> = counters.into_iter().map(Mutex::into_inner).collect();
         self.append(&counters, counted.into_iter().flatten().collect())?;
         Ok(added)
     }

@@ -11,13 +11,13 @@ mod stat_cache;
 use std::borrow::Cow;
 use std::io;
 use std::path::Path;
-use std::sync::{Mutex, PoisonError};
 use std::time::SystemTime;
 
 use bugsift_core::{Error, Result};
 use gix::glob::pattern::Case;
 use gix::index::Entry;
 use gix::index::fs::Metadata;
+use parking_lot::Mutex;
 use rayon::prelude::*;
 
 use self::checkout::Checkout;
@@ -81,7 +81,7 @@ pub(crate) fn list(
         Ok(git) => walk.visit_checkout(root, &git.store, &git.prefix)?,
         Err(_) => walk.visit(root)?,
     }
-    let (mut tree, learned) = walk.found.into_inner().unwrap_or_else(PoisonError::into_inner);
+    let (mut tree, learned) = walk.found.into_inner();
     tree.files.par_sort_by(|a, b| a.path.cmp(&b.path));
     cache.absorb(learned, repository.root());
     Ok(tree)
@@ -256,7 +256,7 @@ impl Walk<'_> {
     }
 
     fn record(&self, tree: Tree, learned: Learned) {
-        let (all, all_learned) = &mut *self.found.lock().unwrap_or_else(PoisonError::into_inner);
+        let (all, all_learned) = &mut *self.found.lock();
         all.files.extend(tree.files);
         all.skipped += tree.skipped;
         all_learned.keys.extend(learned.keys);

@@ -1,7 +1,9 @@
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use bugsift_core::Timestamp;
 use bugsift_store::{Error, Imported, Progress, Report, Settings, Store, Written};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -32,6 +34,13 @@ fn step() -> impl Strategy<Value = Step> {
     ]
 }
 
+fn files(folder: impl AsRef<Path>) -> BTreeMap<PathBuf, Vec<u8>> {
+    let paths = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    // Windows lets nobody read a locked file.
+    let paths = paths.filter(|path| !path.ends_with("lock.bugsift"));
+    paths.map(|path| (path.clone(), std::fs::read(path).unwrap())).collect()
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { cases: 24, rng_seed: RngSeed::Fixed(1), ..Default::default() })]
 
@@ -40,6 +49,7 @@ proptest! {
         let folder = tempfile::tempdir().unwrap();
         let (mut store, mut model) = (writer(&folder), BTreeMap::new());
         for step in steps {
+            let (reader, before) = (Store::open(&folder, settings())?, files(&folder));
             match step {
                 Step::Put(report) => {
                     let expected = match model.insert(report.id.clone(), (*report).clone()) {
@@ -62,7 +72,31 @@ proptest! {
             }
             prop_assert_eq!(&contents(&store.view())?, &model);
             prop_assert_eq!(&read(&folder)?, &model);
+            prop_assert_eq!(reader.is_current(), files(&folder) == before);
         }
+    }
+
+    #[test]
+    fn the_order_is_that_of_a_stable_sort(
+        writes in prop::collection::vec((0..24, prop::option::of(0..6i64)), 0..40),
+    ) {
+        let (store, mut live) = (Store::in_memory(settings())?, Vec::<Report>::new());
+        for (id, second) in writes {
+            let created = second.map(|second| Timestamp::from_second(second).unwrap());
+            let report = Report { created, ..Report::new(format!("{id}"), "title", "") };
+            if store.put(&report)? != Written::Unchanged {
+                live.retain(|other| other.id != report.id);
+                live.push(report);
+            }
+        }
+        let mut latest = None;
+        let mut expected = Vec::from_iter(live.iter().map(|report| {
+            latest = latest.max(report.created);
+            (report.created.or(latest), &*report.id)
+        }));
+        expected.sort_by_key(|&(time, _)| time);
+        let view = store.view();
+        prop_assert_eq!(view.snapshot()?.ids()?, Vec::from_iter(expected.iter().map(|it| it.1)));
     }
 }
 
@@ -105,6 +139,21 @@ fn reports_stand_in_the_order_of_their_dates() {
 }
 
 #[test]
+fn a_reader_notices_a_store_that_was_made_anew_with_the_same_sizes() {
+    let [first, second] = ["heap", "disk"].map(|title| {
+        let folder = tempfile::tempdir().unwrap();
+        writer(&folder).import([Ok(Report::new("1", title, ""))], &Progress::default()).unwrap();
+        folder
+    });
+    let reader = Store::open(&first, settings()).unwrap();
+    assert!(reader.is_current());
+    for path in files(&second).into_keys() {
+        std::fs::rename(&path, first.path().join(path.file_name().unwrap())).unwrap();
+    }
+    assert!(!reader.is_current());
+}
+
+#[test]
 fn a_second_writer_is_refused_and_a_reader_cannot_write() {
     let folder = tempfile::tempdir().unwrap();
     let first = writer(&folder);
@@ -134,10 +183,8 @@ fn compacting_removes_deleted_text_and_no_one_elses_files() {
     store
         .import([Ok(Report::new("1", "hunter2", "")), Ok(numbered(2))], &Progress::default())
         .unwrap();
-    let is_on_disk = || {
-        let mut files = std::fs::read_dir(&folder).unwrap().map(|entry| entry.unwrap().path());
-        files.any(|path| std::fs::read(path).unwrap().windows(7).any(|bytes| bytes == b"hunter2"))
-    };
+    let is_on_disk =
+        || files(&folder).values().any(|file| file.windows(7).any(|bytes| bytes == b"hunter2"));
     store.delete("1").unwrap();
     assert!(is_on_disk());
     store.compact(&Progress::default()).unwrap();

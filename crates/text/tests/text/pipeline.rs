@@ -122,7 +122,7 @@ fn settings_rebuild_each_built_in_stage() {
         &Whitespace,
     ];
     for analyzer in all {
-        let restored = restore(&analyzer.settings()).unwrap();
+        let restored = restore(&analyzer.settings(), None).unwrap();
         assert_eq!(restored.terms(SAMPLE), analyzer.terms(SAMPLE));
         assert_eq!(all.iter().filter(|it| it.settings() == restored.settings()).count(), 1);
     }
@@ -133,11 +133,11 @@ fn settings_rebuild_each_built_in_stage() {
 fn stored_settings_stay_readable() {
     let json = r#"["software",{"identifiers":{"whole":true}},"lowercase",{"stop_words":["the"]},
                    {"stemmer":{"algorithm":"porter2_or_russian","exceptions":{"ran":"run"}}}]"#;
-    let analyzer = restore(&AnalyzerSettings::Pipeline { json: json.into() }).unwrap();
+    let analyzer = restore(&AnalyzerSettings::Pipeline { json: json.into() }, None).unwrap();
     assert_eq!(analyzer.terms("The openFiles ran"), ["openfil", "open", "file", "run"]);
 
     for json in ["", "[]", r#"["lowercase"]"#, r#"["software","unheard_of"]"#] {
-        let error = restore(&AnalyzerSettings::Pipeline { json: json.into() }).err().unwrap();
+        let error = restore(&AnalyzerSettings::Pipeline { json: json.into() }, None).err().unwrap();
         assert!(error.to_string().contains("cannot rebuild the stored pipeline"));
     }
 }
@@ -153,7 +153,7 @@ fn an_own_stage_must_be_supplied_again() {
     }
     let own = || Pipeline::builder().filter(Twice);
     let settings = own().build().settings();
-    assert!(restore(&settings).err().unwrap().to_string().contains("Twice"));
+    assert!(restore(&settings, None).err().unwrap().to_string().contains("Twice"));
     assert!(settings.require(&own().build()).is_ok());
     assert!(settings.require(&own().filter(Lowercase).build()).is_err());
 }

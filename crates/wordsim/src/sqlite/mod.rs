@@ -53,15 +53,6 @@ struct Header {
     pairs: u64,
 }
 
-impl Header {
-    fn analyzer(&self, given: Option<Arc<dyn Analyzer>>) -> Result<Arc<dyn Analyzer>> {
-        match given {
-            Some(analyzer) => self.analyzer.require(&*analyzer).map(|()| analyzer),
-            None => bugsift_text::restore(&self.analyzer),
-        }
-    }
-}
-
 impl Model {
     /// Opens a database, read-only.
     ///
@@ -118,7 +109,9 @@ impl Builder {
 fn open(path: &Path, analyzer: Option<Arc<dyn Analyzer>>) -> Result<Model> {
     let file = File::open(path)?;
     match file.header()? {
-        Some(header) => query::model(file, header.analyzer(analyzer)?, header),
+        Some(header) => {
+            query::model(file, bugsift_text::restore(&header.analyzer, analyzer)?, header)
+        }
         None => original::model(&file, analyzer),
     }
 }

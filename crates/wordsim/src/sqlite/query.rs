@@ -1,9 +1,10 @@
 //! Answers from a database, reading only what each question needs.
 
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, OnceLock};
 
 use bugsift_core::{Analyzer, Result};
 use bugsift_math::{SparseRow, SparseRows};
+use parking_lot::Mutex;
 use rusqlite::Row;
 
 use super::file::{Fault, File, blob, count, require, text};
@@ -51,16 +52,12 @@ fn read_words(file: &File, header: &Header) -> Result<Words> {
 }
 
 impl Database {
-    fn file(&self) -> MutexGuard<'_, File> {
-        self.file.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     /// The vectors of these words, as the builder had them.
     fn read_vectors(&self, ids: impl IntoIterator<Item = u32>) -> Result<SparseRows> {
         let training = &self.header.training;
         let rank = training.settings.svd_rank;
         let mut vectors = SparseRows::new(rank.unwrap_or(self.words.len()));
-        let file = self.file();
+        let file = self.file.lock();
         for (done, id) in ids.into_iter().enumerate() {
             let word = self.words.facts[id as usize];
             if let Some(rank) = rank {
@@ -96,7 +93,7 @@ impl Source for Database {
     fn similarity(&self, a: u32, b: u32) -> Result<f32> {
         let mut stored = None;
         let sql = "SELECT similarity FROM Word_Similarity WHERE term_1 = ? AND term_2 = ?";
-        self.file().each(sql, [a, b].map(|id| self.words.terms.resolve(id)), |row| {
+        self.file.lock().each(sql, [a, b].map(|id| self.words.terms.resolve(id)), |row| {
             stored = Some(score(row, 0)?);
             Ok(())
         })?;
@@ -112,7 +109,7 @@ impl Source for Database {
                    ORDER BY similarity DESC, term_1 LIMIT CAST(? AS INTEGER)";
         let mut list = Vec::new();
         let top = i64::try_from(top).unwrap_or(i64::MAX);
-        self.file().each(sql, (self.words.terms.resolve(id), top), |row| {
+        self.file.lock().each(sql, (self.words.terms.resolve(id), top), |row| {
             let other = self.words.terms.get(text(row, 0)?);
             list.push((other.ok_or(Fault::Invalid("Word_Similarity"))?, score(row, 1)?));
             Ok(())

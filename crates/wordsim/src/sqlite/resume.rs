@@ -21,7 +21,8 @@ pub(super) fn builder(path: &Path, analyzer: Option<Arc<dyn Analyzer>>) -> Resul
         ))
     })?;
     let settings = header.training.settings.clone();
-    let mut builder = Builder::with_analyzer(settings, header.analyzer(analyzer)?)?;
+    let analyzer = bugsift_text::restore(&header.analyzer, analyzer)?;
+    let mut builder = Builder::with_analyzer(settings, analyzer)?;
     builder.counts = read_counts(&file, &header)?;
     builder.origin = Some(origin);
     Ok(builder)
