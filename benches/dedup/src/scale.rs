@@ -32,24 +32,30 @@ pub(crate) fn live(data: &Data, store: &Path, rate: u32) -> Result<()> {
     let (reports, finder) = (data.reports("zookeeper")?, Finder::open_for_writing(store)?);
     finder.search(&reports[0], &Search::default())?;
     let (start, known) = (Instant::now(), finder.len());
-    let request = |number: usize| -> Result<Duration> {
+    let request = |number: usize| -> Result<(bool, Duration)> {
         let report = reports[number % reports.len()].as_filed();
         let report = Report { id: format!("live-{known}-{number}"), created: None, ..report };
         let due = start + Duration::from_secs(number as u64) / rate;
         std::thread::sleep(due.saturating_duration_since(Instant::now()));
-        match number % 10 {
-            0 => drop(finder.put(&report)?),
-            _ => drop(finder.search(&report, &Search::top(10))?),
+        let is_write = number.is_multiple_of(10);
+        match is_write {
+            true => drop(finder.put(&report)?),
+            false => drop(finder.search(&report, &Search::top(10))?),
         }
-        Ok(due.elapsed())
+        Ok((is_write, due.elapsed()))
     };
     let client = |first| (first..LIVE_REQUESTS).step_by(LIVE_CLIENTS).map(request).collect();
-    let times: Result<Vec<Vec<Duration>>> = std::thread::scope(|scope| {
+    let times: Result<Vec<Vec<_>>> = std::thread::scope(|scope| {
         let clients =
             Vec::from_iter((0..LIVE_CLIENTS).map(|first| scope.spawn(move || client(first))));
         clients.into_iter().map(|client| client.join().expect("no request panics")).collect()
     });
-    println!("{known} reports, searches and writes: {}", percentiles(times?.concat()));
+    let times = times?.concat();
+    for (name, kinds) in [("all", &[false, true][..]), ("searches", &[false]), ("writes", &[true])]
+    {
+        let times = times.iter().filter(|(is_write, _)| kinds.contains(is_write));
+        println!("{known} reports, {name}: {}", percentiles(times.map(|it| it.1).collect()));
+    }
     Ok(())
 }
 

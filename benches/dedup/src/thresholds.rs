@@ -1,7 +1,7 @@
 //! Replays the newer half of each set through a finder, as a service would meet it.
 
 use anyhow::Result;
-use bugsift_dedup::{Finder, Learned, Progress, Report, Search};
+use bugsift_dedup::{Duplicate, Finder, Learned, Progress, Report, Search};
 use bugsift_eval::Table;
 
 use crate::sets::{Data, MEASURED};
@@ -15,7 +15,8 @@ struct Verdict {
     probability: f32,
     is_right: bool,
     is_duplicate: bool,
-    is_likely: bool,
+    /// Whether the likeliest of those that are listed by default is right, if there is one.
+    by_default: Option<bool>,
 }
 
 impl Verdict {
@@ -28,15 +29,20 @@ pub(crate) fn run(data: &Data) -> Result<()> {
     let (curriculum, folder) = (data.curriculum()?, tempfile::tempdir()?);
     let headers = THRESHOLDS.map(|threshold| format!("at {threshold}"));
     let mut table = Table::new(
-        ["precision / recall", "by default"].map(String::from).into_iter().chain(headers),
+        ["precision / recall", "by default", "as many flags"]
+            .map(String::from)
+            .into_iter()
+            .chain(headers),
     );
     let mut all = Vec::new();
     for set in MEASURED {
         let verdicts = replay(data.measured(set)?, curriculum.method_for(set, folder.path())?)?;
-        let cells =
-            THRESHOLDS.map(|least| precision_and_recall(&verdicts, |it| it.probability >= least));
-        let by_default = precision_and_recall(&verdicts, |verdict| verdict.is_likely);
-        table.push([set.to_owned(), by_default].into_iter().chain(cells));
+        let at = |least: f32| {
+            precision_and_recall(&verdicts, |it| (it.probability >= least).then_some(it.is_right))
+        };
+        let by_default = precision_and_recall(&verdicts, |verdict| verdict.by_default);
+        let cells = [set.to_owned(), by_default, at(threshold_for_as_many(&verdicts))];
+        table.push(cells.into_iter().chain(THRESHOLDS.map(at)));
         all.extend(verdicts);
     }
     println!("{}\n{}", table.to_markdown(), reliability(&all).to_markdown());
@@ -51,16 +57,15 @@ fn replay(mut reports: Vec<Report>, method: Learned) -> Result<Vec<Verdict>> {
         let is_duplicate = report.duplicate_of.is_some();
         if (is_duplicate || number % OTHERS_STRIDE == 0) && !report.is_blank() {
             finder.prepare(&Progress::default())?;
-            let results = finder.search(report, &Search::top(10))?.results.into_iter();
-            let results = results
-                .map(|result| (result.likely, result.probability.unwrap_or(0.0), result.report.id));
-            let (is_likely, probability, id) =
-                results.min_by(|a, b| b.0.cmp(&a.0).then(b.1.total_cmp(&a.1))).unwrap_or_default();
+            let mut results = finder.search(report, &Search::top(10))?.results;
+            let probability = |result: &Duplicate| result.probability.unwrap_or(0.0);
+            let is_right = |result: &Duplicate| report.duplicate_of.as_ref() == Some(&result.id);
+            results.sort_by(|a, b| probability(b).total_cmp(&probability(a)));
             verdicts.push(Verdict {
-                probability,
-                is_right: report.duplicate_of == Some(id),
+                probability: results.first().map_or(0.0, probability),
+                is_right: results.first().is_some_and(is_right),
                 is_duplicate,
-                is_likely,
+                by_default: results.iter().find(|result| result.likely).map(is_right),
             });
         }
         // Straight to the store: learning in the background would make the figures depend on timing.
@@ -69,9 +74,23 @@ fn replay(mut reports: Vec<Report>, method: Learned) -> Result<Vec<Verdict>> {
     Ok(verdicts)
 }
 
-fn precision_and_recall(verdicts: &[Verdict], is_flagged: impl Fn(&Verdict) -> bool) -> String {
-    let flagged = || verdicts.iter().filter(|verdict| is_flagged(verdict));
-    let right = flagged().filter(|verdict| verdict.is_right).count() as f64;
+/// The plain threshold that flags as many queries as the default does.
+fn threshold_for_as_many(verdicts: &[Verdict]) -> f32 {
+    let mut left: f64 =
+        verdicts.iter().filter(|it| it.by_default.is_some()).map(Verdict::weight).sum();
+    let mut surest = Vec::from_iter(verdicts);
+    surest.sort_by(|a, b| b.probability.total_cmp(&a.probability));
+    let last = surest.into_iter().find(|verdict| {
+        left -= verdict.weight();
+        left <= 0.0
+    });
+    last.map_or(0.0, |verdict| verdict.probability)
+}
+
+/// `flag` says whether a query is flagged, and if so whether rightly.
+fn precision_and_recall(verdicts: &[Verdict], flag: impl Fn(&Verdict) -> Option<bool>) -> String {
+    let flagged = || verdicts.iter().filter(|verdict| flag(verdict).is_some());
+    let right = verdicts.iter().filter(|verdict| flag(verdict) == Some(true)).count() as f64;
     let duplicates = verdicts.iter().filter(|verdict| verdict.is_duplicate).count() as f64;
     match flagged().map(Verdict::weight).sum::<f64>() {
         0.0 => "none".to_owned(),

@@ -32,8 +32,7 @@ mod rep;
 mod shelf;
 mod sketch;
 mod task;
-
-use std::sync::{Mutex, MutexGuard, PoisonError};
+mod tiers;
 
 pub use bugsift_core::{Error, Evidence, Progress, Query, Report, Result, Signal, Timestamp};
 pub use bugsift_eval::Experiment;
@@ -44,8 +43,3 @@ pub use learned::{AddedSignal, Learned, Lessons, THRESHOLD, Weights};
 pub use methods::{method, method_names};
 pub use rep::Rep;
 pub use task::DuplicateTask;
-
-/// The values behind this crate's locks are replaced whole, so a panic cannot leave one half changed.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}

@@ -2,15 +2,17 @@
 
 use std::sync::Arc;
 
-use bugsift_core::{Analyzer, Document, Progress, Query, Ranking, Report, Result, Retriever};
+use bugsift_core::{Analyzer, Document, Hit, Progress, Query, Ranking, Report, Result, Retriever};
 use bugsift_index::{DocId, Index, Method, Parameters, Snapshot};
 use bugsift_math::top_k;
 use bugsift_rank::learn::{Example, Input, Model, PairwiseLogistic, Table};
 use bugsift_retrieve::{Bm25, Bm25Model, Idf, Scorer, parameters_of};
+use foldhash::HashSet;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::corpus::Corpus;
+use crate::tiers::put_last;
 
 const TEXT_SCORES: [&str; 2] = ["unigrams", "bigrams"];
 const STARTING_WEIGHTS: [(&str, f32); 7] = [
@@ -28,7 +30,7 @@ const PRIORITIES: [[&str; 5]; 3] = [
     ["blocker", "critical", "major", "minor", "trivial"],
     ["highest", "high", "medium", "low", "lowest"],
 ];
-/// The fields are compared for the best matches of each text score, this many or more.
+/// The fields are compared for the best matches of each text score, this many unless more are wanted.
 const CANDIDATES: usize = 200;
 const TUNING_CANDIDATES: usize = 40;
 const FEWEST_EXAMPLES: usize = 20;
@@ -227,8 +229,18 @@ impl RepRetriever {
 
 impl Retriever for RepRetriever {
     fn retrieve(&self, query: &Query, top: usize) -> Result<Ranking> {
-        let (_, table) = self.table(query, self.corpus.len(), top.max(CANDIDATES))?;
-        Ok(self.tuned.weights.rank(&table).top(top))
+        let ranking = |each| -> Result<Ranking> {
+            Ok(self.tuned.weights.rank(&self.table(query, self.corpus.len(), each)?.1))
+        };
+        let usual = ranking(CANDIDATES)?;
+        if top <= usual.len().max(CANDIDATES) {
+            return Ok(usual.top(top));
+        }
+        let (wider, known) = (ranking(top)?, HashSet::from_iter(usual.ids()));
+        let hits = usual.iter().chain(wider.iter().filter(|hit| !known.contains(&*hit.id)));
+        let (ids, mut scores): (Vec<_>, Vec<_>) = hits.map(|hit| (&hit.id, hit.score)).unzip();
+        put_last(&mut scores, |place| place >= usual.len());
+        Ok(ids.into_iter().zip(scores).take(top).map(|(id, score)| Hit::new(id, score)).collect())
     }
 }
 

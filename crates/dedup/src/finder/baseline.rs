@@ -6,10 +6,10 @@ use bugsift_core::{Error, Query, Result, Retriever};
 use bugsift_retrieve::{Bm25, Scorer};
 use foldhash::HashSet;
 
-use super::search::{MATCHED_WORDS, Sieve, USUAL_TOP};
+use super::filter::Sieve;
+use super::search::{MATCHED_WORDS, USUAL_TOP};
 use super::{Duplicate, Finder, Found, Search};
 use crate::corpus::Corpus;
-use crate::lock;
 
 /// A method, fitted to the store as it once was.
 #[derive(Clone)]
@@ -40,13 +40,13 @@ impl Finder {
     fn baseline(&self, name: &str) -> Result<Baseline> {
         let view = self.store.view();
         let is_current = |it: &Baseline| it.name == name && Arc::ptr_eq(&it.corpus.view, &view);
-        if let Some(baseline) = lock(&self.baseline).clone().filter(is_current) {
+        if let Some(baseline) = self.baseline.lock().clone().filter(is_current) {
             return Ok(baseline);
         }
         let (method, corpus) = (crate::method(name, &[])?, Corpus::live(view)?);
         let retriever = method.retriever(&corpus.snapshot)?.into();
         let baseline = Baseline { name: name.to_owned(), corpus, retriever };
-        Ok(lock(&self.baseline).insert(baseline).clone())
+        Ok(self.baseline.lock().insert(baseline).clone())
     }
 }
 
@@ -61,7 +61,7 @@ impl Baseline {
     ) -> Result<(Vec<Duplicate>, bool)> {
         let (corpus, snapshot) = (&self.corpus, &self.corpus.snapshot);
         let (sieve, own) =
-            (Sieve::new(corpus, &search.filter), snapshot.position(&query.report.id)?);
+            (Sieve::new(corpus, &search.filter)?, snapshot.position(&query.report.id)?);
         let ranking = self.retriever.retrieve(query, depth)?;
         let least = search.threshold.unwrap_or(f32::MIN);
         let hits = &ranking[..ranking.partition_point(|hit| hit.score >= least)];

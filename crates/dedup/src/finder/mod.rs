@@ -1,6 +1,7 @@
 //! A tracker's reports, kept up to date and searched.
 
 mod baseline;
+mod filter;
 mod results;
 mod scan;
 mod search;
@@ -8,15 +9,17 @@ mod upkeep;
 
 use std::fmt;
 use std::path::Path;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use bugsift_core::{Error, Progress, Report, Result};
 use bugsift_store::{Imported, Settings, Store, Written};
 use bugsift_text::Pipeline;
+use parking_lot::Mutex;
 
 use self::baseline::Baseline;
+pub use self::filter::Filter;
 pub use self::results::{Duplicate, Found, Group, Member, Scan, Suspect};
-pub use self::search::{Filter, Search};
+pub use self::search::Search;
 use self::upkeep::Upkeep;
 use crate::Learned;
 use crate::sketch::Sketcher;

@@ -26,7 +26,7 @@ pub struct Duplicate {
     /// has one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub probability: Option<f32>,
-    /// Whether it reaches the search's threshold, or by default has `similar_text`.
+    /// Whether it reaches the search's threshold, which by default is lower for `similar_text`.
     pub likely: bool,
     /// Whether it has nearly the same words as the query, or clearly says the same in others.
     pub similar_text: bool,

@@ -4,7 +4,8 @@ use bugsift_core::{Progress, Result};
 use foldhash::HashMap;
 use rayon::prelude::*;
 
-use super::search::{Sieve, require_probability};
+use super::filter::Sieve;
+use super::search::require_probability;
 use super::{Filter, Finder, Group, Scan, Suspect};
 use crate::learned::{Ranker, Wanted};
 
@@ -25,7 +26,7 @@ impl Finder {
         self.prepare(progress)?;
         let ranker = self.upkeep.ranker()?;
         let corpus = &ranker.corpus;
-        let sieve = Sieve::new(corpus, filter);
+        let sieve = Sieve::new(corpus, filter)?;
 
         let mut groups = BTreeMap::<usize, Vec<Suspect>>::new();
         let mut roots = HashMap::<usize, usize>::default();
@@ -74,16 +75,17 @@ fn likeliest(
     let unknown = ranked
         .results
         .iter()
-        .filter(|it| it.is_likely(threshold) && !known.contains(&ranked.members(it)[0]));
-    let Some(best) = unknown.min_by(|a, b| b.probability.total_cmp(&a.probability)) else {
+        .filter(|it| it.verdict.is_likely(threshold) && !known.contains(&ranked.members(it)[0]));
+    let Some(best) = unknown.min_by(|a, b| b.verdict.probability.total_cmp(&a.verdict.probability))
+    else {
         return Ok(None);
     };
     let Some(like) = sieve.listed(ranked.members(best))? else { return Ok(None) };
     let suspect = Suspect {
         report: corpus.member(position)?,
         like: corpus.snapshot.id(like)?.to_owned(),
-        probability: best.probability,
-        similar_text: best.is_similar,
+        probability: best.verdict.probability,
+        similar_text: best.verdict.is_similar,
     };
     Ok(Some((like, suspect)))
 }

@@ -2,18 +2,19 @@
 
 use std::ops::ControlFlow;
 use std::path::Path;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex};
 use std::thread::JoinHandle;
 
 use bugsift_core::stored::{Format, Reader, Writer};
 use bugsift_core::{Error, Progress, Result};
 use bugsift_store::{Store, View};
+use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
 use crate::corpus::Corpus;
 use crate::learned::{Model, Ranker};
-use crate::{Learned, Weights, lock};
+use crate::{Learned, Weights};
 
 const FORMAT: Format = Format { name: "duplicate model", tag: *b"DUPM", version: 1 };
 const FILE: &str = "duplicates.bugsift";
@@ -88,29 +89,32 @@ impl Upkeep {
     /// A ranker over the store as it is now.
     pub(super) fn ranker(&self) -> Result<Arc<Ranker>> {
         // In this order, the model cannot be newer than the view.
-        let model = lock(&self.shared.model).clone();
+        let model = self.shared.model.lock().clone();
         let view = self.shared.store.view();
         let (stamp, model) = match model {
             Some((stamp, model)) if stamp.serves(Stamp::of(&view)) => (stamp, model),
             _ => self.shared.learn(view.clone(), &Progress::default())?,
         };
-        let mut last = lock(&self.shared.ranker);
+        let mut last = self.shared.ranker.lock();
         match &*last {
             Some((used, ranker)) if *used == stamp && Arc::ptr_eq(&ranker.corpus.view, &view) => {
                 Ok(ranker.clone())
             }
             _ => {
                 let ranker = Arc::new(Ranker::new(Corpus::live(view)?, &model)?);
-                Ok(last.insert((stamp, ranker)).1.clone())
+                let old = last.replace((stamp, ranker.clone()));
+                // Other searches need not wait while the old one is freed.
+                drop((last, old));
+                Ok(ranker)
             }
         }
     }
 
     /// Whether [`ranker`](Self::ranker) would return at once.
     pub(super) fn is_ready(&self) -> bool {
-        let stamp = lock(&self.shared.model).as_ref().map(|(stamp, _)| *stamp);
+        let stamp = self.shared.model.lock().as_ref().map(|(stamp, _)| *stamp);
         let view = self.shared.store.view();
-        self.shared.ranker.try_lock().is_ok_and(|last| {
+        self.shared.ranker.try_lock().is_some_and(|last| {
             last.as_ref().is_some_and(|(used, ranker)| {
                 Some(*used) == stamp && Arc::ptr_eq(&ranker.corpus.view, &view)
             })
@@ -131,7 +135,7 @@ impl Upkeep {
         let is_same = |reader: &Reader| reader.value("source").is_ok_and(|it| source == it);
         let reader = Reader::open(path, FORMAT).ok().filter(is_same);
         match reader.and_then(|reader| read_from(&reader, &view).ok()?) {
-            Some(cached) => *lock(&shared.model) = Some(cached),
+            Some(cached) => *shared.model.lock() = Some(cached),
             None => {
                 let (stamp, model) = shared.learn(view, progress)?;
                 // A cache that cannot be written costs only time.
@@ -147,7 +151,7 @@ impl Upkeep {
     /// Starts learning in the background if it is due.
     pub(super) fn notice_write(&self) {
         let now = Stamp::of(&self.shared.store.view());
-        let mut learner = lock(&self.learner);
+        let mut learner = self.learner.lock();
         let is_running = learner.as_ref().is_some_and(|thread| !thread.is_finished());
         if is_running || now.reports <= SMALL || self.shared.is_fresh(now) {
             return;
@@ -162,7 +166,7 @@ impl Drop for Upkeep {
     fn drop(&mut self) {
         self.shared.is_closing.store(true, Ordering::Relaxed);
         // The thread holds the store, and with it the writer's lock.
-        if let Some(thread) = lock(&self.learner).take() {
+        if let Some(thread) = self.learner.lock().take() {
             let _ = thread.join();
         }
     }
@@ -181,7 +185,7 @@ fn renew_gently(shared: Arc<Shared>) -> Result<()> {
 
 impl Shared {
     fn is_fresh(&self, now: Stamp) -> bool {
-        lock(&self.model).as_ref().is_some_and(|(stamp, _)| stamp.is_fresh(now))
+        self.model.lock().as_ref().is_some_and(|(stamp, _)| stamp.is_fresh(now))
     }
 
     /// Learns and saves a model, unless the present one is fresh.
@@ -197,7 +201,7 @@ impl Shared {
     fn learn(&self, view: Arc<View>, progress: &Progress) -> Result<(Stamp, Model)> {
         let stamp = Stamp::of(&view);
         let model = self.method.fit(&Corpus::live(view)?, progress)?;
-        let mut current = lock(&self.model);
+        let mut current = self.model.lock();
         if current
             .as_ref()
             .is_some_and(|(it, _)| (it.epoch, it.changes) >= (stamp.epoch, stamp.changes))

@@ -6,7 +6,7 @@ use std::hint::black_box;
 use bugsift_core::{Report, Result};
 use bugsift_index::TermVector;
 
-use super::asked::Asked;
+use super::asked::{Asked, Word};
 use super::habits::{Habits, MOST_READ_TERMS, OPENING_TITLE_WEIGHT};
 use super::lookup::Lookup;
 use super::profile::{COSINES, LISTS, Profile, Use, for_each_weighted, hashes_of, ratio, scale_at};
@@ -32,6 +32,8 @@ pub(super) struct Comparison {
     pub(super) closest: usize,
     /// Whether the text alone allows them to be duplicates, however close they are otherwise.
     pub(super) is_plausible: bool,
+    /// Whether the query ends in a half-typed word, and the bucket has none of its finished ones.
+    pub(super) lacks_finished: bool,
 }
 
 /// A query, laid out for comparing it with many reports.
@@ -111,8 +113,12 @@ impl<'a> Comparer<'a> {
 
     /// Compares the query with these `members` of a bucket, which had this `glance`.
     pub(super) fn compare(&mut self, members: &[usize], glance: &Glance) -> Result<Comparison> {
-        let mut found =
-            Comparison { signals: glance.into(), closest: members[0], is_plausible: false };
+        let mut found = Comparison {
+            signals: glance.into(),
+            closest: members[0],
+            is_plausible: false,
+            lacks_finished: false,
+        };
         for &member in members {
             let mut signals = glance.into();
             found.is_plausible |= self.compare_report(member, &mut signals)?;
@@ -122,13 +128,12 @@ impl<'a> Comparer<'a> {
             found.signals.raise_to(&signals);
         }
         let words = self.asked.words.iter().zip(&self.last_user);
+        let mut used = words.filter(|(_, user)| members.contains(user)).map(|(word, _)| word);
         found.signals[Signal::Union] = match members {
             [_] => found.signals[Signal::QueryTitle],
-            _ => {
-                let used = words.filter(|(_, user)| members.contains(user));
-                ratio(used.map(|(word, _)| word.title_weight()).sum(), self.own.title_weight)
-            }
+            _ => ratio(used.clone().map(Word::title_weight).sum(), self.own.title_weight),
         };
+        found.lacks_finished = self.asked.has_guesses && used.all(|word| word.is_guess);
         Ok(found)
     }
 

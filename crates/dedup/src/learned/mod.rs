@@ -3,6 +3,7 @@
 //! Each of three stages looks more closely at fewer buckets. BM25F proposes hundreds (`pool`). A
 //! weighted sum of signals that cost nanoseconds picks a few dozen (`glance`). Those are compared
 //! with the query term by term (`compare`), and a second sum ranks them (`ranker`, `weights`).
+//! Each then gets a probability, and is called likely or not (`verdict`).
 //!
 //! What is costly to learn about a tracker is learned now and then (`habits`), and serves for the
 //! reports that come after. What follows from it for one report is worked out once (`profile`).
@@ -11,6 +12,7 @@ mod added;
 mod asked;
 mod bursts;
 mod compare;
+mod completion;
 mod glance;
 mod habits;
 mod lessons;
@@ -25,6 +27,7 @@ mod sums;
 mod template;
 mod titles;
 mod topics;
+mod verdict;
 mod weights;
 
 use std::path::PathBuf;
@@ -41,7 +44,8 @@ pub use self::lessons::Lessons;
 pub(crate) use self::pool::{Admits, Wanted};
 pub(crate) use self::ranker::Ranker;
 use self::rewording::Rewording;
-pub use self::weights::{THRESHOLD, Weights};
+pub use self::verdict::THRESHOLD;
+pub use self::weights::Weights;
 use crate::corpus::Corpus;
 
 /// The settings of the method `default`, for an [`Experiment`](crate::Experiment).

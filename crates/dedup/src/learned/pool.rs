@@ -44,6 +44,8 @@ pub(super) struct Pool {
     pub(super) candidates: Vec<Candidate>,
     /// So many of the first candidates were asked for by name, and are compared whatever they score.
     pub(super) named: usize,
+    /// So many of the first are there however few results are wanted.
+    pub(super) usual: usize,
     /// What the candidates' ranges refer to.
     positions: Vec<usize>,
     /// The BM25F score of each report that the query may see, and one over the best.
@@ -57,7 +59,8 @@ pub(super) struct Candidate {
 }
 
 impl Pool {
-    /// The buckets of the reports at `named` and of about `matches` best matches.
+    /// The buckets of the reports at `named` and of about `matches` best matches, and then of as
+    /// many more as are wanted.
     pub(super) fn gather(
         corpus: &Corpus,
         scores: Vec<f32>,
@@ -71,7 +74,7 @@ impl Pool {
         let scale = if best > 0.0 { best.recip() } else { 1.0 };
         let (candidates, positions) =
             (Vec::with_capacity(matches), Vec::with_capacity(2 * matches));
-        let mut pool = Self { candidates, named: 0, positions, scores, scale };
+        let mut pool = Self { candidates, named: 0, usual: 0, positions, scores, scale };
 
         let mut masters = HashSet::default();
         let mut add = |pool: &mut Self, position: usize| -> Result<()> {
@@ -85,16 +88,26 @@ impl Pool {
         pool.named = pool.candidates.len();
 
         // Buckets and filters thin the matches, so go deeper until there are enough.
-        let (enough, mut done, mut depth) = (wanted.top.max(matches / 2), 0, matches);
-        let room = pool.named + enough.max(matches);
-        while pool.candidates.len() < enough && done < horizon.end {
-            for position in pool.strongest(&maxima, done..depth, horizon) {
-                if !named.contains(&position) && pool.candidates.len() < room {
-                    add(&mut pool, position)?;
+        let (mut done, mut depth) = (0, matches);
+        let mut fill = |pool: &mut Self, enough: usize, room: usize| -> Result<()> {
+            while pool.candidates.len() < enough && done < horizon.end {
+                for position in pool.strongest(&maxima, done..depth, horizon) {
+                    if pool.candidates.len() >= room {
+                        break;
+                    }
+                    if !named.contains(&position) {
+                        add(pool, position)?;
+                    }
+                    done += 1;
                 }
+                depth = depth.saturating_mul(4);
             }
-            (done, depth) = (depth, depth.saturating_mul(4));
-        }
+            Ok(())
+        };
+        let room = pool.named + matches;
+        fill(&mut pool, matches / 2, room)?;
+        pool.usual = pool.candidates.len();
+        fill(&mut pool, wanted.top, wanted.top)?;
         Ok(pool)
     }
 
@@ -246,7 +259,8 @@ mod tests {
             let score = |_| f32::from(random.random_range(0..40u8).saturating_sub(25)) / 14.0;
             let scores: Vec<f32> = (0..end).map(score).collect();
             let maxima = block_maxima(&scores);
-            let pool = Pool { candidates: vec![], named: 0, positions: vec![], scores, scale: 1.0 };
+            let (candidates, positions) = (vec![], vec![]);
+            let pool = Pool { candidates, named: 0, usual: 0, positions, scores, scale: 1.0 };
             let horizon = Horizon { end, place: end / 3, own: None, time: 0 };
             let ranked = |ranks| Vec::from_iter(pool.strongest(&maxima, ranks, horizon));
             let all = [ranked(0..1), ranked(1..usize::MAX)].concat();

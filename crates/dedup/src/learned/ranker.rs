@@ -19,19 +19,12 @@ use super::profile::Profile;
 use super::rewording::Rewording;
 use super::signals::{Glance, Signal, Signals};
 use super::sums::Sums;
-use super::{Model, THRESHOLD, added};
+use super::verdict::{self, Verdict};
+use super::{Model, added};
 use crate::corpus::{Corpus, Horizon};
 use crate::sketch::{Sketch, Sketcher};
+use crate::tiers::put_last;
 
-/// From this cosine of their words, one report is a near copy of another.
-const NEAR_COPY: f32 = 0.8;
-/// A bucket is a rewording of the query if by its text alone it leads the others with this share,
-/// and these signals average [`least_likeness`].
-const REWORDING_SHARE: f32 = 0.3;
-const LIKENESSES: [Signal; 4] =
-    [Signal::Words, Signal::Topic, Signal::QueryTitle, Signal::ReportTitle];
-/// The most that a result gets whose text does not make it plausible.
-const IMPLAUSIBLE: f32 = 0.02;
 /// How many reports each added signal may propose.
 const PROPOSALS: usize = 10;
 
@@ -100,19 +93,7 @@ pub(crate) struct Ranked {
 pub(crate) struct Placed {
     row: usize,
     pub(crate) score: f32,
-    pub(crate) probability: f32,
-    /// Whether it is a near copy or a rewording of the query.
-    pub(crate) is_similar: bool,
-}
-
-impl Placed {
-    /// Whether it reaches `threshold`; without one, whether it reaches [`THRESHOLD`] or is similar.
-    ///
-    /// Some trackers seldom link even copies, which lowers their probability but not their use.
-    pub(crate) fn is_likely(&self, threshold: Option<f32>) -> bool {
-        self.probability >= threshold.unwrap_or(THRESHOLD)
-            || (self.is_similar && threshold.is_none())
-    }
+    pub(crate) verdict: Verdict,
 }
 
 impl Ranker {
@@ -160,11 +141,10 @@ impl Ranker {
         let mut promises: Vec<f32> = glances.iter().map(|row| self.sums.promise(row)).collect();
         promises[..pool.named].fill(f32::MAX);
 
-        let shortlist = (pool.named + breadth.shortlist).min(promises.len());
+        let shortlist = (pool.named + breadth.shortlist).min(pool.usual);
         let (own, report) = ((&own, sketch), &query.report);
         let mut comparer = Comparer::new(corpus, habits, rewording, &asked, own, report, horizon)?;
-        let chosen = top_k(&promises, shortlist.max(wanted.top));
-        let chosen = Vec::from_iter(chosen.into_iter().map(|(candidate, _)| candidate as usize));
+        let chosen = most_promising(&promises, pool.usual, shortlist.max(wanted.top));
         let reports = Vec::from_iter(chosen.iter().map(|&it| pool.compared(&pool.candidates[it])));
         comparer.fetch(&reports.concat())?;
         let mut buckets = Vec::with_capacity(chosen.len());
@@ -190,8 +170,7 @@ impl Ranker {
         pool::search(&self.bm25, &asked.words, self.corpus.len(), horizon)
     }
 
-    /// Results past the shortlist follow it, so wanting more changes the first only if it widens
-    /// the pool, which takes over a hundred.
+    /// Results past the shortlist follow it, so wanting more never changes those on it.
     pub(crate) fn rank(
         &self,
         query: &Query,
@@ -201,28 +180,14 @@ impl Ranker {
         let compared = self.compare(query, &self.model.rewording, horizon, wanted)?;
         let rows: Vec<&Signals> = compared.rows().collect();
         let added = compared.added.as_ref().map(|table| self.model.weights.score(table));
-        let scores = self.sums.scores(&rows, compared.shortlist, added.as_deref());
-        let probabilities = self.sums.probabilities(&rows, &scores, compared.shortlist);
-        let rewording =
-            self.sums.leader_by_text(&rows[..compared.shortlist]).filter(|&(row, share)| {
-                let sum: f32 = LIKENESSES.iter().map(|&signal| rows[row][signal]).sum();
-                share >= REWORDING_SHARE
-                    && sum / LIKENESSES.len() as f32 >= least_likeness(horizon.end)
-            });
-        let placed = |(row, bucket): (usize, &Bucket)| {
-            let is_plausible = bucket.comparison.is_plausible;
-            let most = if is_plausible { 1.0 } else { IMPLAUSIBLE };
-            let is_similar = is_plausible
-                && (rows[row][Signal::Words] >= NEAR_COPY
-                    || rewording.is_some_and(|it| it.0 == row));
-            Placed {
-                row,
-                score: scores[row],
-                probability: probabilities[row].min(most),
-                is_similar,
-            }
-        };
-        let mut results: Vec<_> = compared.buckets.iter().enumerate().map(placed).collect();
+        let mut scores = self.sums.scores(&rows, compared.shortlist, added.as_deref());
+        let buckets = Vec::from_iter(compared.buckets.iter().map(|it| &it.comparison));
+        put_last(&mut scores[..compared.shortlist], |row| buckets[row].lacks_finished);
+        put_last(&mut scores, |row| row >= compared.shortlist);
+        let verdicts =
+            verdict::of_each(&self.sums, &buckets, &scores, compared.shortlist, self.corpus.len());
+        let placed = |(row, verdict)| Placed { row, score: scores[row], verdict };
+        let mut results = Vec::from_iter(verdicts.into_iter().enumerate().map(placed));
         let id = |placed: &Placed| self.corpus.snapshot.id(compared.members(placed.row)[0]).ok();
         results.sort_by(|a, b| b.score.total_cmp(&a.score).then_with(|| id(a).cmp(&id(b))));
         Ok(Ranked { results, compared })
@@ -254,9 +219,13 @@ impl Ranker {
     }
 }
 
-/// Among more reports, one is more often alike by chance.
-fn least_likeness(reports: usize) -> f32 {
-    (0.13 + 0.06 * (reports as f32).ln()).clamp(0.4, 0.6)
+/// The best `count` candidates, of which those among the first `usual` come before any other.
+fn most_promising(promises: &[f32], usual: usize, count: usize) -> Vec<usize> {
+    let best = |from: usize, promises, count| {
+        top_k(promises, count).into_iter().map(move |(place, _)| from + place as usize)
+    };
+    let (first, more) = promises.split_at(usual);
+    best(0, first, count).chain(best(usual, more, count.saturating_sub(usual))).collect()
 }
 
 impl Compared {

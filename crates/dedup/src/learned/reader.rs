@@ -1,14 +1,13 @@
 //! Turns a query's text into counted terms, and remembers what it looked up for each word.
 
-use std::sync::Mutex;
 use std::thread::{self, ThreadId};
 
 use bugsift_core::{Interner, Result, TokenMemo};
 use bugsift_index::TermId;
+use parking_lot::Mutex;
 
 use super::habits::Rarities;
 use crate::corpus::Corpus;
-use crate::lock;
 use crate::sketch::word_hash;
 
 /// A reader that has met more text than this in distinct terms is not used again.
@@ -27,7 +26,7 @@ impl Readers {
         read: impl FnOnce(&mut Reader) -> Result<()>,
     ) -> Result<Vec<Counted>> {
         let user = thread::current().id();
-        let mut idle = lock(&self.0);
+        let mut idle = self.0.lock();
         // A thread's own reader is likely to be in its core's cache.
         let own = idle.iter().position(|(last_user, _)| *last_user == user);
         let taken = own.map(|place| idle.swap_remove(place)).or_else(|| idle.pop());
@@ -36,7 +35,7 @@ impl Readers {
         read(&mut reader)?;
         let counted = reader.finish(corpus, rarities)?;
         if reader.term_bytes <= MOST_TERM_BYTES {
-            lock(&self.0).push((user, reader));
+            self.0.lock().push((user, reader));
         }
         Ok(counted)
     }

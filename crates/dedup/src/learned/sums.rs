@@ -23,8 +23,6 @@ const LEAST_RIVALRY: f32 = 0.01;
 /// Lessons are replayed with habits and weights that have seen them, which promises new reports too
 /// much: by this, in log odds, on the older halves of the public sets.
 const OPTIMISM: f32 = 0.2;
-/// How far the best bucket past the shortlist stays below the worst one on it.
-const STEP_DOWN: f32 = 0.01;
 
 /// Each sum differs from its model's score by a constant, which changes no order or probability.
 pub(super) struct Sums {
@@ -49,7 +47,7 @@ impl Sums {
         dot(&self.glance.0[..row.0.len()], &row.0)
     }
 
-    /// The score of each row, with what `added` signals give it. Those past the shortlist score less.
+    /// The score of each row, with what `added` signals give it.
     pub(super) fn scores(
         &self,
         rows: &[&Signals],
@@ -59,11 +57,6 @@ impl Sums {
         let weights = self.weights(&rows[..shortlist]);
         let mut scores: Vec<f32> = rows.iter().map(|row| dot(&weights.0, &row.0)).collect();
         scores.iter_mut().zip(added.unwrap_or_default()).for_each(|(sum, added)| *sum += added);
-
-        let (listed, rest) = scores.split_at_mut(shortlist);
-        let ceiling = listed.iter().copied().fold(f32::MAX, f32::min) - STEP_DOWN;
-        let excess = rest.iter().map(|score| score - ceiling).fold(0.0, f32::max);
-        rest.iter_mut().for_each(|score| *score -= excess);
         scores
     }
 

@@ -13,9 +13,6 @@ use super::lessons::{Lesson, Lessons};
 use super::signals::Signal;
 use super::sums::{EVIDENCE, Sums, evidence, log_total};
 
-/// The probability from which a result is called a likely duplicate.
-pub const THRESHOLD: f32 = 0.1;
-
 const FORMAT: Format = Format { name: "file of duplicate weights", tag: *b"DUPW", version: 1 };
 const SHIPPED: &str = include_str!("../../data/weights.json");
 

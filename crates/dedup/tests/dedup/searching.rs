@@ -81,6 +81,29 @@ fn the_first_results_depend_neither_on_how_many_follow_nor_on_earlier_searches()
 }
 
 #[test]
+fn asking_for_very_many_does_not_change_the_first() {
+    // The oldest report matches worst, so only a very long list reaches it. Its place would win.
+    let place = [("product", "editor"), ("component", "gpu"), ("type", "bug"), ("version", "9")];
+    let fields = place.map(|(name, value)| (name.into(), value.into())).into();
+    let query = Report { fields, ..Report::new("", "Heap", "The heap.") };
+    let worst = Report {
+        id: "worst".into(),
+        body: "Heap, with many other words around it.".into(),
+        score: Some(1 << 30),
+        ..query.clone()
+    };
+    let others = (100..800).map(|number| Report::new(number.to_string(), "Heap", "The heap."));
+    let finder = finder(backlog().into_iter().chain([worst]).chain(others));
+    for method in ["default", "rep", "bm25f"] {
+        let search = |top| Search { method: method.into(), ..Search::top(top) };
+        let [few, all] =
+            [10, 1_000].map(|top| finder.search(&query, &search(top)).unwrap().results);
+        assert_eq!((&few[..], all.len()), (&all[..10], 713), "{method}");
+        assert!(all.is_sorted_by(|a, b| a.score >= b.score), "{method}");
+    }
+}
+
+#[test]
 fn links_that_form_a_cycle_or_lead_nowhere_do_no_harm() {
     let reports = [
         linked("a", "Heap full", "b"),
@@ -210,6 +233,19 @@ fn a_half_typed_title_finds_its_report() {
 }
 
 #[test]
+fn a_half_typed_word_does_not_outweigh_the_finished_ones() {
+    let titles =
+        ["Window freezes after sleep", "Window flickers", "Window is blank", "Window moves"];
+    let guesses = ["Cursor current curve", "Cur", "Current time"];
+    let more = titles.iter().chain(&guesses).map(|&title| Report::new(title, title, ""));
+    let finder = finder(backlog().into_iter().chain(more));
+    let found = nearest(&finder, "Window cur", 7);
+    let (first, rest) = found.results.split_at(titles.len());
+    assert!(first.iter().all(|result| titles.contains(&&*result.id)), "{:?}", ids(&found));
+    assert!(rest.iter().all(|result| guesses.contains(&&*result.id)), "{:?}", ids(&found));
+}
+
+#[test]
 fn filters_choose_by_status_tag_and_date() {
     let report = |number: usize, status: &str, tag: &str| Report {
         status: Some(status.into()),
@@ -283,6 +319,8 @@ fn bad_searches_are_errors_and_extreme_ones_work() {
     assert!(full.search(&Report::from_text(" "), &Search::default()).is_err());
     assert!(full.search(&query, &Search { threshold: Some(1.5), ..Search::default() }).is_err());
     assert!(full.search(&query, &Search { method: "magic".into(), ..Search::default() }).is_err());
+    let filter = Filter { since: hour(2), until: hour(1), ..Filter::default() };
+    assert!(full.search(&query, &Search { filter, ..Search::default() }).is_err());
     for method in method_names() {
         let search = |top| Search { method: method.into(), ..Search::top(top) };
         assert!(!full.search(&query, &search(usize::MAX)).unwrap().results.is_empty());
