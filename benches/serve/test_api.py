@@ -26,10 +26,15 @@ def test_answers_equal_those_of_the_command_line(bugsift: Bugsift) -> None:
     title = "The total of prices is wrong"
     flags = [title, "--store", "store", "--top", "3", "--explain", "--json"]
     question = {"title": title, "top": 3, "explain": True}
+    period = {"since": "2024-01-02"}
     bugsift.run("wordsim", "build", "store.jsonl", "--min-count", "2", "--out", "db")
     with bugsift.serve("--store", "store", "--repo", "shop", "--words", "db") as server:
         for answer, command in [
             (server.ask("POST", "/v1/duplicates", question), ["duplicates", *flags]),
+            (
+                server.ask("POST", "/v1/duplicates", question | {"filter": period}),
+                ["duplicates", *flags, "--since", "2024-01-02"],
+            ),
             (
                 server.ask("POST", "/v1/locate", question),
                 ["locate", *flags, "--repo", "shop"],

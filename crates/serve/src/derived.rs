@@ -1,11 +1,12 @@
 //! Values that are made from all of a store's reports, and made again as those change.
 
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
 use bugsift::store::View;
 use bugsift::{Error, Result};
+use parking_lot::Mutex;
 
 /// A value that took no longer than this to make is made again at once after any change.
 const QUICK: Duration = Duration::from_millis(500);
@@ -24,24 +25,10 @@ pub(crate) struct Derived<T> {
 
 struct Made<T> {
     value: Arc<T>,
-    from: Size,
+    /// Each write makes a new view. Weak, so that the files of an old one can go.
+    from: Weak<View>,
     at: Instant,
     took: Duration,
-}
-
-/// Two counts, of which every write to a store changes at least one.
-#[derive(Clone, Copy, Default, PartialEq)]
-struct Size {
-    ever_added: usize,
-    live: usize,
-}
-
-impl Size {
-    fn of(view: Option<&View>) -> Self {
-        let of =
-            |view: &View| Self { ever_added: view.index().documents_added(), live: view.len() };
-        view.map(of).unwrap_or_default()
-    }
 }
 
 impl<T: Send + Sync + 'static> Derived<T> {
@@ -53,9 +40,9 @@ impl<T: Send + Sync + 'static> Derived<T> {
 
     /// The value for `view`, or one for an earlier view if it is slow to make.
     pub(crate) fn get(self: &Arc<Self>, view: Option<Arc<View>>) -> Result<Arc<T>> {
-        let mut made = lock(&self.made);
+        let mut made = self.made.lock();
         if let Some(Made { value, from, at, took }) = &*made {
-            if Size::of(view.as_deref()) == *from {
+            if view.as_ref().is_none_or(|view| from.as_ptr() == Arc::as_ptr(view)) {
                 return Ok(value.clone());
             }
             if *took > QUICK {
@@ -65,13 +52,14 @@ impl<T: Send + Sync + 'static> Derived<T> {
                 return Ok(value.clone());
             }
         }
-        Ok(made.insert(self.make(view.as_deref())?).value.clone())
+        Ok(made.insert(self.make(view)?).value.clone())
     }
 
-    fn make(&self, view: Option<&View>) -> Result<Made<T>> {
+    fn make(&self, view: Option<Arc<View>>) -> Result<Made<T>> {
         let began = Instant::now();
-        let value = Arc::new((self.recipe)(view)?);
-        Ok(Made { value, from: Size::of(view), at: Instant::now(), took: began.elapsed() })
+        let value = Arc::new((self.recipe)(view.as_deref())?);
+        let from = view.as_ref().map_or_else(Weak::new, Arc::downgrade);
+        Ok(Made { value, from, at: Instant::now(), took: began.elapsed() })
     }
 
     fn renew_in_background(self: &Arc<Self>, view: Option<Arc<View>>) {
@@ -81,8 +69,8 @@ impl<T: Send + Sync + 'static> Derived<T> {
         let this = self.clone();
         let renew = move || {
             // After a failure the next caller makes the value itself, and so hears of the cause.
-            let made = on_one_thread(|| this.make(view.as_deref())).ok();
-            *lock(&this.made) = made;
+            let made = on_one_thread(|| this.make(view)).ok();
+            *this.made.lock() = made;
             this.is_renewing.store(false, Ordering::Release);
         };
         if std::thread::Builder::new().spawn(renew).is_err() {
@@ -96,11 +84,6 @@ pub(crate) fn on_one_thread<T: Send>(work: impl FnOnce() -> Result<T> + Send) ->
     rayon::ThreadPoolBuilder::new().num_threads(1).build().map_err(Error::other)?.install(work)
 }
 
-/// The values behind this crate's locks stay whole if a holder panics.
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 #[cfg(test)]
 mod tests {
     use std::sync::mpsc;
@@ -111,12 +94,23 @@ mod tests {
     use super::*;
 
     #[test]
+    fn a_value_follows_an_edit_that_compacting_has_left_no_trace_of() {
+        let finder = Finder::new([Report::new("1", "Crash", "")], &Progress::default()).unwrap();
+        let title = Derived::new(|view| Ok(view.unwrap().get("1")?.unwrap().title));
+        let current = || title.get(Some(finder.store().view())).unwrap();
+        assert_eq!(*current(), "Crash");
+        finder.put(&Report::new("1", "Hang", "")).unwrap();
+        finder.compact(&Progress::default()).unwrap();
+        assert_eq!(*current(), "Hang");
+    }
+
+    #[test]
     fn a_slow_value_serves_until_the_next_is_made() {
         let finder = Finder::new([], &Progress::default()).unwrap();
         let (release, released) = mpsc::channel();
         let released = Mutex::new(released);
         let count = Derived::new(move |view| {
-            lock(&released).recv().unwrap();
+            released.lock().recv().unwrap();
             std::thread::sleep(QUICK * 11 / 10);
             Ok(view.map_or(0, View::len))
         });

@@ -8,11 +8,13 @@ use bugsift::dedup::Finder;
 use bugsift::locate::{Located, Locator, LocatorBuilder, Warning};
 use bugsift::store::View;
 use bugsift::{Error, Neighbour, Progress, Report, Result, WordSimilarity, wordsim};
+use parking_lot::Mutex;
 
 use crate::derived::{Derived, on_one_thread};
 
 /// The most results that one question may ask for.
 pub(crate) const MOST_RESULTS: usize = 100;
+pub(crate) const NO_REPOSITORY: &str = "the service was started without a repository (--repo)";
 /// A store with fewer reports has too few words that occur five times, the usual least.
 const FEW_REPORTS: usize = 1_000;
 /// Learning time grows with the square of this.
@@ -28,7 +30,8 @@ pub struct Service {
 
 enum Reports {
     Open(Arc<Finder>),
-    Folder(PathBuf),
+    /// A store that others write, as it was last opened.
+    Folder(PathBuf, Mutex<Arc<Finder>>),
 }
 
 enum Words {
@@ -54,11 +57,12 @@ impl Service {
         Self { reports: Some(Reports::Open(finder.into())), ..self }
     }
 
-    /// Reads the store in `folder` afresh for each question, so that another process may write it.
+    /// Only reads the store in `folder`, which another process may write. Each question sees every
+    /// write that was acknowledged before it.
     pub fn with_store_reader(self, folder: impl Into<PathBuf>) -> Result<Self> {
         let folder = folder.into();
-        Finder::open(&folder)?;
-        Ok(Self { reports: Some(Reports::Folder(folder)), ..self })
+        let finder = Arc::new(Finder::open(&folder)?);
+        Ok(Self { reports: Some(Reports::Folder(folder, finder.into())), ..self })
     }
 
     /// Locates bugs in a repository. The service's reports are added to its past reports.
@@ -105,7 +109,13 @@ impl Service {
     pub(crate) fn finder(&self) -> Result<Arc<Finder>> {
         match &self.reports {
             Some(Reports::Open(finder)) => Ok(finder.clone()),
-            Some(Reports::Folder(folder)) => Finder::open(folder).map(Arc::new),
+            Some(Reports::Folder(folder, last)) => {
+                let mut last = last.lock();
+                if !last.store().is_current() {
+                    *last = Arc::new(Finder::open(folder)?);
+                }
+                Ok(last.clone())
+            }
             None => Err(Error::input("the service was started without a store (--store)")),
         }
     }
@@ -123,8 +133,7 @@ impl Service {
     }
 
     fn locator(&self) -> Result<Arc<Locator>> {
-        let missing = || Error::input("the service was started without a repository (--repo)");
-        self.locator.as_ref().ok_or_else(missing)?.get(self.view()?)
+        self.locator.as_ref().ok_or_else(|| Error::input(NO_REPOSITORY))?.get(self.view()?)
     }
 
     fn view(&self) -> Result<Option<Arc<View>>> {
@@ -161,4 +170,20 @@ fn learn_words(view: Option<&View>) -> Result<wordsim::Model> {
         view.reports()?.try_for_each(|report| builder.add_report(&report?))?;
     }
     builder.fit()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_reader_opens_its_store_again_only_after_a_write() {
+        let folder = tempfile::tempdir().unwrap();
+        let writer = Finder::open_for_writing(&folder).unwrap();
+        let service = Service::new().with_store_reader(folder.path()).unwrap();
+        let before = service.finder().unwrap();
+        assert!(Arc::ptr_eq(&before, &service.finder().unwrap()));
+        writer.put(&Report::new("1", "Crash", "")).unwrap();
+        assert_eq!((before.len(), service.finder().unwrap().len()), (0, 1));
+    }
 }

@@ -131,6 +131,28 @@ fn a_write_is_searchable_at_once_and_outlives_the_server() {
 }
 
 #[test]
+fn a_filter_chooses_by_status_tag_and_date() {
+    let server = Running::with(Settings::default());
+    for (id, status, tag, created) in
+        [("a", "open", "ui", "2023-05-01T00:00:00Z"), ("b", "closed", "io", "2024-05-01T00:00:00Z")]
+    {
+        let report =
+            json!({"id": id, "title": "Hang", "status": status, "tags": [tag], "created": created});
+        assert_eq!(server.ask("POST /v1/reports", report).0, 201);
+    }
+    for (filter, id) in [
+        (json!({"statuses": ["Open"]}), "a"),
+        (json!({"tags": ["io"], "since": null}), "b"),
+        (json!({"since": "2024-01-01"}), "b"),
+        (json!({"until": "2024-01-01T09:00:00Z"}), "a"),
+    ] {
+        let question = json!({"title": "Hang", "top": 9, "filter": filter});
+        let answer = server.ask("POST /v1/duplicates", question).1;
+        assert!(answer["results"][0]["id"] == id && answer["results"][1].is_null(), "{answer}");
+    }
+}
+
+#[test]
 fn words_are_learned_from_the_reports() {
     let titles = ["Delete the empty folder", "Delete empty directories", "The socket timed out"];
     let reports = (0..9).map(|id| Report::new(id.to_string(), titles[id % 3], ""));
@@ -153,7 +175,14 @@ fn bad_requests_get_a_reason() {
         ("POST /v1/duplicates", r#"{"title": "a", "top": 101}"#, 400, "1 to 100"),
         ("POST /v1/duplicates", r#"{"title": "a", "threshold": 2}"#, 400, "0 to 1"),
         ("POST /v1/duplicates", r#"{"title": " "}"#, 422, "empty"),
-        ("POST /v1/duplicates", r#"{"report": "a.md"}"#, 422, "`title`"),
+        ("POST /v1/duplicates", r#"{"title": "a", "since": "2024-01-31"}"#, 400, "`filter`"),
+        ("POST /v1/duplicates", r#"{"title": "a", "filter": {"tag": "ui"}}"#, 400, "`tags`"),
+        ("POST /v1/duplicates", r#"{"title": "a", "filter": {"since": "May"}}"#, 422, "a date"),
+        ("POST /v1/duplicates?top=3", r#"{"title": "a"}"#, 400, "JSON body"),
+        ("POST /v1/reports", r#"{"id": 1, "title": "a", "lables": []}"#, 400, "`lables`"),
+        ("POST /v1/reports", r#"{"id": 1, "title": "a", "comments": [{"by": 1}]}"#, 400, "shape"),
+        ("DELETE /v1/reports/1?dry_run=true", "", 400, "no parameters"),
+        ("GET /v1/words/a?related=true", "", 400, "`related`"),
         ("POST /v1/duplicates", &long, 413, "100 bytes"),
         ("POST /v1/reports", r#"{"title": "a"}"#, 422, "no id"),
         ("POST /v1/reports", r#"{"id": 1, "title": "a", "created": "soon"}"#, 422, "not a date"),
@@ -172,7 +201,7 @@ fn bad_requests_get_a_reason() {
     assert_eq!(server.raw(&chunked, &format!("{:x}\r\n{long}\r\n0\r\n\r\n", long.len())).0, 413);
 
     let metrics = server.send("GET /metrics", JSON, "").1;
-    let count = r#"bugsift_requests_total{method="POST",route="/v1/duplicates",status="400"} 4"#;
+    let count = r#"bugsift_requests_total{method="POST",route="/v1/duplicates",status="400"} 7"#;
     assert!(metrics.contains(count) && metrics.contains("\nbugsift_reports 2\n"), "{metrics}");
 }
 

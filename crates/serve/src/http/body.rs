@@ -17,8 +17,6 @@ use tokio::time::timeout;
 use super::refusal::Refusal;
 use super::{App, report_schema};
 
-/// The keys of a question that are not part of its report.
-const OPTION_KEYS: [&str; 3] = ["top", "explain", "threshold"];
 const INTEGER_KEYS: [&str; 5] = ["id", "duplicate_of", "also_duplicate_of", "score", "top"];
 
 /// Nearly all reports are shorter than this.
@@ -68,8 +66,15 @@ impl JsonBody {
     pub(super) fn parse<Options: DeserializeOwned>(&self) -> Result<(Options, Report), Refusal> {
         let Json(mut object) = Json::<Map<String, Value>>::from_bytes(&self.0)?;
         restore_integers(&mut object)?;
-        let options = OPTION_KEYS.iter().filter_map(|&key| object.remove_entry(key)).collect();
-        let Json(options) = Json::from_bytes(&to_json(&options, 0)?)?;
+        let (object, options): (Map<_, _>, Map<_, _>) =
+            object.into_iter().partition(|(key, _)| report_schema::has_key(key));
+        let options =
+            serde_path_to_error::deserialize(Value::Object(options)).map_err(|error| {
+                let (key, cause) = (error.path(), error.inner());
+                let reason =
+                    format!("`{key}` is neither a key of a report nor a valid option: {cause}");
+                Refusal::new(StatusCode::BAD_REQUEST, reason)
+            })?;
 
         // The reader takes more than the schema promises, such as a number for a title.
         report_schema::check(&object)?;
@@ -78,9 +83,10 @@ impl JsonBody {
         if is_blank(Report::TITLE) && is_blank(Report::BODY) {
             return Err(Error::input("the report is empty: it needs a `title` or a `body`").into());
         }
+        let mut json = Vec::with_capacity(self.0.len());
+        serde_json::to_writer(&mut json, &object).map_err(Error::other)?;
+        let report = ReadOptions::new().format(Format::Native).parse_one(json);
         // Whatever the reader objects to, the client wrote it.
-        let report =
-            ReadOptions::new().format(Format::Native).parse_one(to_json(&object, self.0.len())?);
         Ok((options, report.map_err(|error| Error::input(error.to_string()))?))
     }
 }
@@ -105,11 +111,6 @@ fn restore_integers(object: &mut Map<String, Value>) -> Result<(), Error> {
         *value = (whole as i64).into();
     }
     Ok(())
-}
-
-fn to_json(object: &Map<String, Value>, expected_bytes: usize) -> Result<Vec<u8>, Error> {
-    let mut json = Vec::with_capacity(expected_bytes);
-    serde_json::to_writer(&mut json, object).map(|()| json).map_err(Error::other)
 }
 
 async fn read(body: &mut Body, limit: usize) -> Result<Vec<u8>, Refusal> {

@@ -2,17 +2,17 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::Instant;
 
 use axum::extract::{MatchedPath, Request, State};
 use axum::http::Method;
 use axum::middleware::Next;
 use axum::response::Response;
+use parking_lot::Mutex;
 
 use super::App;
 use super::refusal::Fault;
-use crate::derived::lock;
 
 /// The upper bounds of the latency histogram, in seconds.
 const BOUNDS: [f64; 12] =
@@ -42,7 +42,7 @@ pub(super) async fn observe(State(app): State<Arc<App>>, request: Request, next:
     if let Some(Fault(message)) = response.extensions().get() {
         (app.on_fault)(message);
     }
-    let mut tallies = lock(&app.metrics.0);
+    let mut tallies = app.metrics.0.lock();
     let tally = tallies.entry(labels).or_default();
     *tally.by_status.entry(response.status().as_u16()).or_default() += 1;
     tally.seconds += seconds;
@@ -66,7 +66,7 @@ impl fmt::Display for Exposition<'_> {
             introduce(f, "bugsift_requests_in_flight", "gauge", "Requests running or waiting.")?;
         writeln!(f, "{name} {}", self.app.settings.max_requests - self.app.lanes.free_tickets())?;
 
-        let tallies = lock(&self.app.metrics.0);
+        let tallies = self.app.metrics.0.lock();
         let name = introduce(f, "bugsift_requests_total", "counter", "Requests answered.")?;
         for (labels, tally) in &*tallies {
             for (status, count) in &tally.by_status {

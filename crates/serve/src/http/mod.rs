@@ -2,9 +2,11 @@
 
 mod api;
 mod body;
+mod document;
 mod guard;
 mod lanes;
 mod metrics;
+mod options;
 mod page;
 mod refusal;
 mod report_schema;

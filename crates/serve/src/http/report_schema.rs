@@ -9,7 +9,8 @@ use utoipa::PartialSchema;
 
 use super::refusal::Refusal;
 
-/// Any value may be null, an id may be a number, and a field may hold anything.
+/// Any value may be null, an id may be a number, and a field may hold anything. No other key
+/// is allowed, since a misspelt one would be lost.
 pub(super) static SCHEMA: LazyLock<Value> = LazyLock::new(|| {
     let mut schema = json!(Report::schema());
     allow_nulls(&mut schema);
@@ -20,28 +21,36 @@ pub(super) static SCHEMA: LazyLock<Value> = LazyLock::new(|| {
         }
     }
     schema["properties"]["fields"]["additionalProperties"] = true.into();
+    schema["properties"]["comments"]["items"]["additionalProperties"] = false.into();
+    schema["additionalProperties"] = false.into();
     schema["description"] =
         "A bug report. It needs text in `title` or `body`, and an `id` to be stored.".into();
     schema["examples"] = json!([{"id": "7", "title": "Crash on save", "body": "Out of memory."}]);
     schema
 });
 
+pub(super) fn has_key(key: &str) -> bool {
+    SCHEMA["properties"].get(key).is_some()
+}
+
 /// Refuses a report in which a value is not of the type that [`SCHEMA`] gives it.
 pub(super) fn check(report: &Map<String, Value>) -> Result<(), Refusal> {
     misfit(report, &SCHEMA).map_or(Ok(()), |key| {
-        let reason = format!("`{key}` is not of the type that /openapi.json gives");
+        let reason = format!("`{key}` is not of the type or the shape that /openapi.json gives");
         Err(Refusal::new(StatusCode::BAD_REQUEST, reason))
     })
 }
 
 fn misfit<'a>(object: &'a Map<String, Value>, schema: &Value) -> Option<&'a String> {
-    let mut entries = object.iter();
-    entries.find(|(key, value)| !fits(value, &schema["properties"][key])).map(|(key, _)| key)
+    let is_allowed = |key: &str, value| match schema["properties"].get(key) {
+        Some(schema) => fits(value, schema),
+        None => schema["additionalProperties"] != false,
+    };
+    object.iter().find(|(key, value)| !is_allowed(key, value)).map(|(key, _)| key)
 }
 
 fn fits(value: &Value, schema: &Value) -> bool {
     let (kind, parts_fit) = match value {
-        _ if schema.is_null() => return true,
         Value::Null => ("null", true),
         Value::Bool(_) => ("boolean", true),
         Value::Number(number) => ("integer", number.is_i64()),

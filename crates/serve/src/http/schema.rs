@@ -1,4 +1,4 @@
-//! The JSON of the API, as the OpenAPI document describes it.
+//! The JSON of the answers, as the OpenAPI document describes it.
 //!
 //! Answers are the libraries' own types, which stay free of HTTP. Their descriptions here refuse
 //! unknown keys, so that a check of the running service against the document finds any drift.
@@ -7,58 +7,8 @@
 
 use std::collections::BTreeMap;
 
-use bugsift::Report;
-use serde::{Deserialize, Serialize};
-use utoipa::{IntoParams, ToSchema};
-
-/// A report, and what to list of its duplicates.
-#[derive(ToSchema)]
-#[schema(examples(json!({"title": "Saving crashes", "top": 3})))]
-pub(super) struct DuplicatesQuestion {
-    #[serde(flatten)]
-    report: Report,
-    #[serde(flatten)]
-    options: DuplicatesOptions,
-}
-
-#[derive(Deserialize, ToSchema)]
-pub(super) struct DuplicatesOptions {
-    /// Lists this many of the nearest, likely or not. By default, up to ten likely ones.
-    #[schema(minimum = 1, maximum = 100)]
-    pub(super) top: Option<usize>,
-    /// The least probability to list.
-    #[schema(minimum = 0, maximum = 1)]
-    pub(super) threshold: Option<f64>,
-    /// Whether to give each result's `reasons`.
-    pub(super) explain: Option<bool>,
-}
-
-/// A report, and what to list of its files.
-#[derive(ToSchema)]
-#[schema(examples(json!({"title": "Saving crashes", "top": 3, "explain": true})))]
-pub(super) struct LocateQuestion {
-    #[serde(flatten)]
-    report: Report,
-    #[serde(flatten)]
-    options: LocateOptions,
-}
-
-#[derive(Deserialize, ToSchema)]
-pub(super) struct LocateOptions {
-    /// How many files to list. Default 10.
-    #[schema(minimum = 1, maximum = 100)]
-    pub(super) top: Option<usize>,
-    /// Whether to give each result's `reasons`.
-    pub(super) explain: Option<bool>,
-}
-
-#[derive(Deserialize, IntoParams)]
-#[into_params(parameter_in = Query)]
-pub(super) struct WordsOptions {
-    /// How many words to list. Default 10.
-    #[param(minimum = 1, maximum = 100)]
-    pub(super) top: Option<usize>,
-}
+use serde::Serialize;
+use utoipa::ToSchema;
 
 /// The buckets of reports that the question may duplicate, best first.
 #[derive(ToSchema)]
@@ -82,7 +32,7 @@ struct Duplicate {
     /// The chance that a triager would mark the question a duplicate of it.
     #[schema(minimum = 0, maximum = 1)]
     probability: f32,
-    /// Whether it reaches the threshold, or by default has `similar_text`.
+    /// Whether it reaches the threshold, which by default is lower for `similar_text`.
     likely: bool,
     /// Whether it has nearly the same words as the question, or clearly says the same in others.
     similar_text: bool,
