@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 
 use bugsift_core::{Interner, commonest_spellings};
+use rayon::prelude::*;
 
 use super::Start;
 use super::counter::{Counter, Form};
@@ -112,7 +113,7 @@ fn new_words(
             words.push(Word { term, spelling, occurrences, count: occurrences, earlier_row: None });
         }
     }
-    words.sort_unstable_by(|a, b| b.count.cmp(&a.count).then_with(|| a.term.cmp(&b.term)));
+    words.par_sort_unstable_by(|a, b| b.count.cmp(&a.count).then_with(|| a.term.cmp(&b.term)));
     words.truncate(settings.max_words.unwrap_or(usize::MAX));
     Ok(words)
 }

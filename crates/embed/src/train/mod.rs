@@ -203,11 +203,11 @@ impl Trainer {
 
 fn assemble(
     words: &[Word],
-    matrices: [Table; 2],
+    [inputs, outputs]: [Table; 2],
     training: &Training,
     analyzer: &Arc<dyn Analyzer>,
 ) -> Result<Model> {
-    let [inputs, outputs] = matrices.map(Table::into_numbers);
+    let (inputs, outputs) = rayon::join(|| inputs.into_numbers(), || outputs.into_numbers());
     Model::new(Parts {
         terms: words.iter().map(|word| &word.term).collect(),
         spellings: words.iter().map(|word| &word.spelling).collect(),

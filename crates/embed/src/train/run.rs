@@ -16,9 +16,11 @@ use super::window::Loss;
 use crate::corpus::{BLOCK, Corpus};
 use crate::{Error, Model, Result, Settings, Training};
 
-/// The words that a worker trains on in a round. Longer shards have more words in common; shorter
-/// ones make the workers wait for each other more often.
-const SHARD_WORDS: u64 = 12_000;
+/// The words of all shards of a round. Longer shards give more varied noise and fewer waits, but
+/// have more words in common.
+const ROUND_WORDS: u64 = 40_000;
+/// Many workers lengthen the round rather than go below this.
+const LEAST_SHARD_WORDS: u64 = 12_000;
 /// A lone worker copies nothing, and gains from having fewer rows in use.
 const LONE_SHARD_WORDS: u64 = 96_000;
 /// The head is one word in this many, so a worker's copies take that share of the model's memory.
@@ -41,17 +43,14 @@ const LARGEST_VALUE: f32 = 1e6;
 
 /// How many of `wanted` workers a corpus can keep busy.
 pub(super) fn useful_workers(wanted: usize, corpus: &Corpus) -> usize {
-    let most = corpus.stream.len() / (LEAST_ROUNDS * SHARD_WORDS);
+    let most = corpus.stream.len() / (LEAST_ROUNDS * LEAST_SHARD_WORDS);
     most.clamp(1, wanted as u64) as usize
 }
 
 /// The words of all shards of a round.
 fn round_words(workers: usize, corpus: &Corpus) -> usize {
-    let words = match workers {
-        1 => (corpus.stream.len() / LEAST_ROUNDS).clamp(SHARD_WORDS, LONE_SHARD_WORDS),
-        _ => workers as u64 * SHARD_WORDS,
-    };
-    words as usize
+    let most = if workers == 1 { LONE_SHARD_WORDS } else { ROUND_WORDS };
+    most.min(corpus.stream.len() / LEAST_ROUNDS).max(workers as u64 * LEAST_SHARD_WORDS) as usize
 }
 
 /// How many of the commonest words each worker keeps copies of.
