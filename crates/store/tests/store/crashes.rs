@@ -5,7 +5,7 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
-use bugsift_store::{Progress, Report};
+use bugsift_store::Progress;
 
 use crate::{numbered, read, writer};
 
@@ -56,6 +56,8 @@ fn a_killed_writer_loses_nothing_that_it_acknowledged() {
 #[cfg(unix)]
 #[test]
 fn a_write_that_does_not_fit_fails_and_leaves_the_store_whole() {
+    use bugsift_store::Report;
+
     if let Some(folder) = std::env::var_os(FOLDER) {
         let (store, huge) = (writer(folder), Report::new("huge", "title", "text ".repeat(200_000)));
         store.put(&numbered(0)).unwrap();
