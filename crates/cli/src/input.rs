@@ -6,8 +6,8 @@ use anyhow::{Result, bail};
 use bugsift::Report;
 use bugsift::repo::Filter;
 use bugsift::reports::{Column, DateOrder, Format, ReadOptions};
-use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{ArgGroup, Args};
 
 use crate::console::Console;
 
@@ -102,8 +102,21 @@ pub(crate) struct Globs {
 }
 
 impl Globs {
+    /// For a command whose `--repo` is optional: without it, the globs would have no effect.
+    pub(crate) fn need_repo() -> ArgGroup {
+        ArgGroup::new("globs").args(["include", "exclude"]).multiple(true).requires("repo")
+    }
+
     pub(crate) fn filter(&self) -> Result<Filter> {
         Ok(Filter::new(&self.include, &self.exclude)?)
+    }
+}
+
+/// A least score. Nothing reaches `NaN`, so it would empty a list in silence.
+pub(crate) fn parse_threshold(text: &str) -> Result<f32> {
+    match text.parse::<f32>()? {
+        threshold if threshold.is_nan() => bail!("it is not a number"),
+        threshold => Ok(threshold),
     }
 }
 

@@ -8,6 +8,7 @@ use crate::console::Console;
 use crate::input::{Globs, Reading};
 
 #[derive(Args)]
+#[command(group = Globs::need_repo())]
 pub(crate) struct Convert {
     /// Tracker exports, dumps or benchmark files, gzipped or not; - is standard input
     #[arg(required = true, value_name = "FILE")]

@@ -175,6 +175,7 @@ impl Listing {
 fn duplicate_lines(result: &Duplicate) -> Vec<String> {
     let figure = result.probability.map_or_else(|| format!("{:.3}", result.score), percent);
     let mut details: Vec<String> = result.url.iter().cloned().collect();
+    details.extend(result.similar_text.then(|| "similar text".to_owned()));
     if !result.words.is_empty() {
         details.push(format!("matches: {}", result.words.join(", ")));
     }

@@ -10,7 +10,7 @@ use bugsift::locate::{
 use clap::Args;
 
 use crate::console::Console;
-use crate::input::{Globs, MethodSpec, Question, Reading};
+use crate::input::{Globs, MethodSpec, Question, Reading, parse_threshold};
 
 #[derive(Args)]
 pub(crate) struct Locate {
@@ -31,7 +31,7 @@ pub(crate) struct Locate {
     #[arg(long)]
     explain: bool,
     /// Leave out files that score lower; under the default method, a share from 0 to 1
-    #[arg(long, value_name = "X")]
+    #[arg(long, value_name = "X", value_parser = parse_threshold)]
     threshold: Option<f32>,
     /// Print a line of JSON
     #[arg(long, conflicts_with = "markdown")]

@@ -17,6 +17,7 @@ use crate::input::Globs;
 const TOKEN_VARIABLE: &str = "BUGSIFT_TOKEN";
 
 #[derive(Args)]
+#[command(group = Globs::need_repo())]
 pub(crate) struct Serve {
     /// The store's folder, which is made if there is none
     #[arg(long, value_name = "DIR")]

@@ -5,6 +5,7 @@ use bugsift::{Neighbour, Relation, WordModel, WordSimilarity};
 use clap::Args;
 
 use crate::console::Console;
+use crate::input::parse_threshold;
 
 #[derive(Args)]
 pub(crate) struct Words {
@@ -27,7 +28,7 @@ pub(crate) struct Words {
     #[arg(long, value_name = "K", default_value_t = 10)]
     top: usize,
     /// Leave out words that score lower
-    #[arg(long, value_name = "X")]
+    #[arg(long, value_name = "X", value_parser = parse_threshold)]
     threshold: Option<f32>,
     /// Print a line of JSON for each word
     #[arg(long)]

@@ -21,3 +21,8 @@ fn a_reopened_report_is_no_longer_fixed() {
     let merged = scratch.json_lines("convert old.jsonl new.jsonl");
     assert!(merged.len() == 1 && merged[0]["fixed"].is_null(), "{merged:?}");
 }
+
+#[test]
+fn globs_without_a_repository_are_refused() {
+    Scratch::with_tracker().refuses("convert bugs.csv --include '*.py'", "--repo");
+}

@@ -31,6 +31,12 @@ fn filters_choose_what_is_listed() {
 }
 
 #[test]
+fn a_copy_is_said_to_have_similar_text() {
+    let line = "duplicates 'Blurry icons\nThe toolbar is hard to read.' --reports bugs.csv";
+    assert!(Scratch::with_tracker().run(line).contains("Blurry icons\n         similar text\n"));
+}
+
+#[test]
 fn a_scan_groups_reports_that_say_the_same() {
     let scratch = Scratch::with_tracker();
     scratch.write(

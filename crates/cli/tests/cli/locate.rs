@@ -57,6 +57,7 @@ fn bad_input_names_its_cause() {
     scratch.refuses("locate total --repo shop --rev v9", "v9");
     scratch.refuses("locate total --repo shop --method magic", "magic");
     scratch.refuses("locate total --repo shop --method bm25:b=7", "from 0 to 1");
+    scratch.refuses("locate total --repo shop --threshold nan", "not a number");
     scratch.refuses("locate total --repo shop --reports bad.jsonl", "line 2");
     assert_eq!(scratch.results("locate zzyzx --repo shop", "path"), [""; 0]);
 }

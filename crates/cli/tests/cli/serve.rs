@@ -62,6 +62,7 @@ fn unsafe_or_wrong_flags_start_nothing() {
     scratch.write("token", "\n");
     scratch.refuses("serve --store store --listen 127.0.0.1:0 --token-file token", "empty");
     scratch.refuses("serve --store store --listen 127.0.0.1:0 --repo nowhere", "nowhere");
+    scratch.refuses("serve --store store --listen 127.0.0.1:0 --exclude docs", "--repo");
     scratch.refuses("mcp --store store", "store");
     assert!(!scratch.path("store").exists());
 }

@@ -62,6 +62,7 @@ fn bad_input_names_its_cause_and_destroys_nothing() {
     scratch.refuses("embed train corpus --out corpus/text.txt", "also an input");
     scratch.refuses("wordsim build corpus --out corpus/text.txt", "also an input");
     scratch.refuses("words empty.txt folder", "not a bugsift embedding model or word database");
+    scratch.refuses("words model folder --threshold nan", "not a number");
     assert!(!scratch.path("model").exists());
 }
 
