@@ -3,7 +3,11 @@
 use super::{Kind, Pieces};
 
 const CODE: &str = "pre code tt kbd samp";
-const HIDDEN: &str = "script style";
+/// What starts and ends a comment, a script and a style sheet.
+const HIDDEN: [(&str, &str); 3] =
+    [("<!--", "-->"), ("<script", "</script>"), ("<style", "</style>")];
+/// People paste these into Markdown, so they say nothing of the text around them.
+const PASTED: &str = "details img summary";
 const INLINE: &str = "a abbr b big del em font i ins mark s small span strike strong sub sup u";
 const BLOCK: &str = "blockquote body br dd details div dl dt h1 h2 h3 h4 h5 h6 head hr html img li \
                      ol p summary table tbody td th thead title tr ul !doctype";
@@ -13,7 +17,28 @@ fn is_among(name: &str, names: &str) -> bool {
 }
 
 pub(super) fn starts_with_block(text: &str) -> bool {
-    Tag::at(text.trim_start()).is_some_and(|tag| tag.name == "pre" || is_among(tag.name, BLOCK))
+    let mut rest = text.trim_start();
+    while let Some(tag) = Tag::at(rest) {
+        if !is_among(tag.name, PASTED) {
+            return tag.name == "pre" || is_among(tag.name, BLOCK);
+        }
+        rest = rest[tag.length..].trim_start();
+    }
+    false
+}
+
+/// What follows the comment, script or style sheet that `text` starts with, if it is ever closed.
+/// `unclosed` remembers the searches that failed, which keeps reading linear.
+fn skip_hidden<'a>(text: &'a str, unclosed: &mut [bool; HIDDEN.len()]) -> Option<&'a str> {
+    let which = HIDDEN.iter().position(|(start, _)| text.starts_with(start))?;
+    let (start, end) = HIDDEN[which];
+    let opens = start == "<!--" || Tag::at(text).is_some_and(|tag| tag.name == &start[1..]);
+    if !opens || unclosed[which] {
+        return None;
+    }
+    let after = text[start.len()..].split_once(end).map(|(_, after)| after);
+    unclosed[which] = after.is_none();
+    after
 }
 
 struct Tag<'a> {
@@ -42,8 +67,6 @@ impl<'a> Tag<'a> {
 #[derive(Default)]
 pub(super) struct Reader {
     code_depth: usize,
-    /// What ends the comment, script or style sheet being skipped.
-    hidden_until: Option<&'static str>,
 }
 
 impl Reader {
@@ -52,17 +75,13 @@ impl Reader {
     }
 
     pub(super) fn read(&mut self, mut rest: &str, pieces: &mut Pieces) {
+        let mut unclosed = [false; HIDDEN.len()];
         while !rest.is_empty() {
-            if let Some(end) = self.hidden_until {
-                let Some(at) = rest.find(end) else { return };
-                rest = &rest[at + end.len()..];
-                self.hidden_until = None;
-            }
             let text;
             (text, rest) = rest.split_at(rest.find('<').unwrap_or(rest.len()));
             pieces.push_decoded(self.kind(), text);
-            if let Some(comment) = rest.strip_prefix("<!--") {
-                (rest, self.hidden_until) = (comment, Some("-->"));
+            if let Some(after) = skip_hidden(rest, &mut unclosed) {
+                rest = after;
             } else if let Some(tag) = Tag::at(rest).filter(|tag| self.obey(tag, pieces)) {
                 rest = &rest[tag.length..];
             } else if let Some(after) = rest.strip_prefix('<') {
@@ -83,8 +102,6 @@ impl Reader {
             pieces.break_line();
         } else if is_among(tag.name, BLOCK) {
             pieces.break_line();
-        } else if HIDDEN.split(' ').any(|name| name == tag.name) && !tag.is_closing {
-            self.hidden_until = Some(if tag.name == "script" { "</script>" } else { "</style>" });
         } else {
             // A lone capital is a type parameter.
             return is_among(tag.name, INLINE) && !matches!(tag.name, "A" | "B" | "I" | "S" | "U");

@@ -6,6 +6,7 @@ use super::{Kind, Pieces, html};
 
 pub(super) fn read(text: &str, pieces: &mut Pieces) {
     let mut html = html::Reader::default();
+    let mut html_block = String::new();
     let mut in_code_block = false;
     for (event, source) in Parser::new(text).into_offset_iter() {
         // People write `__init__` far more often than they mean emphasis by it.
@@ -18,7 +19,13 @@ pub(super) fn read(text: &str, pieces: &mut Pieces) {
                 pieces.push(Kind::Code, &code);
                 pieces.break_line();
             }
-            Event::Html(fragment) | Event::InlineHtml(fragment) => html.read(&fragment, pieces),
+            Event::InlineHtml(tag) => html.read(&tag, pieces),
+            // A block is read whole, since a comment or script may end on a later line.
+            Event::Html(line) => html_block.push_str(&line),
+            Event::End(TagEnd::HtmlBlock) => {
+                html.read(&std::mem::take(&mut html_block), pieces);
+                pieces.break_line();
+            }
             Event::Start(Tag::CodeBlock(_)) => in_code_block = true,
             Event::End(TagEnd::CodeBlock) => {
                 in_code_block = false;

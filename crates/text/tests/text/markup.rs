@@ -36,6 +36,27 @@ fn markdown() {
 }
 
 #[test]
+fn pasted_tags_do_not_make_markdown_html() {
+    for pasted in ["<img src=\"a.png\">", "<details><summary></summary></details>"] {
+        let text = format!("{pasted}\n\nA `<script>` tag is dropped.");
+        check(&text, Markup::Markdown, "A tag is dropped.", "<script>");
+    }
+    check("<img src=\"a.png\"> <p>A `b`</p>", Markup::Html, "A `b`", "");
+}
+
+#[test]
+fn only_what_is_closed_is_hidden() {
+    for start in ["<script>", "<style>", "<!--"] {
+        let prose = format!("A {start} tag log");
+        check(&format!("<p>A {start} tag</p>log"), Markup::Html, &prose, "");
+        check(&format!("A {start} tag\n\n<details>log</details>"), Markup::Markdown, &prose, "");
+    }
+    let quoted = "A <script> `</script>`\n\n<details>log</details>";
+    check(quoted, Markup::Markdown, "A <script> log", "</script>");
+    check("A\n\n<style media=\"x\">\na {}\n\nb {}\n</style>\n\nB", Markup::Markdown, "A B", "");
+}
+
+#[test]
 fn jira() {
     check(
         "h2. Crash\n[~someone] {color:red}see{color} [docs|https://example.org] !shot.png|thumbnail! \
