@@ -63,7 +63,7 @@ impl<'a, 'tree> Site<'a, 'tree> {
                 );
             }
             Role::RustImpl => {
-                let name = self.field("type").map(|name| type_name(self.source(name)));
+                let name = self.field("type").map(|written| self.implemented_type(written));
                 definitions
                     .extend(name.and_then(|name| self.definition(Implementation, name, None)));
             }
@@ -129,6 +129,25 @@ impl<'a, 'tree> Site<'a, 'tree> {
             kind = Function;
         }
         self.definition(kind, self.source(node), owner)
+    }
+
+    /// Unwraps a Rust type, such as `&'a [u8]` or `dyn Error + Send`, down to its first name.
+    fn implemented_type(&self, mut node: Node<'tree>) -> &'a str {
+        loop {
+            let inner = match node.kind() {
+                "bounded_type" | "tuple_type" => node
+                    .named_children(&mut node.walk())
+                    .find(|part| part.kind() != "lifetime" && !part.is_extra()),
+                _ => ["type", "element", "trait", "name"]
+                    .into_iter()
+                    .find_map(|field| node.child_by_field_name(field)),
+            };
+            match inner {
+                Some(inner) => node = inner,
+                None if node.kind() == "function_type" => return "fn",
+                None => return type_name(self.source(node)),
+            }
+        }
     }
 
     fn member_variable(&self) -> Option<Definition> {

@@ -62,6 +62,23 @@ fn rust() {
 }
 
 #[test]
+fn rust_implementations_are_named_after_their_type() {
+    for (header, name) in [
+        ("<'a> Read for &'a [u8]", "u8"),
+        ("<'a> Read for &'a mut io::Cursor<T>", "Cursor"),
+        (" dyn Error + Send", "Error"),
+        (" Debug for &(dyn any::Any + Send + 'static)", "Any"),
+        (" Debug for dyn for<'a> Fn(&'a u8) -> bool", "Fn"),
+        (" Read for [Block; SIZE]", "Block"),
+        (" Read for *const Block", "Block"),
+        (" Read for fn(u8) -> bool", "fn"),
+    ] {
+        let structure = Structure::parse("a.rs", &format!("impl{header} {{}}")).unwrap();
+        assert_eq!(structure.definitions[0].name, name, "{header}");
+    }
+}
+
+#[test]
 fn go() {
     assert_outline(
         "a.go",
