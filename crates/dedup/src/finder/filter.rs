@@ -1,6 +1,8 @@
 //! Which reports a search or a scan may list.
 
 use bugsift_core::{Error, Result, Timestamp};
+use foldhash::HashMap;
+use parking_lot::RwLock;
 
 use super::Duplicate;
 use crate::corpus::Corpus;
@@ -15,6 +17,9 @@ const LISTED_MEMBERS: usize = 20;
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Filter {
     /// If there are any, a report must have one of these statuses. Case is ignored.
+    ///
+    /// A status also matches by its first words, so that its resolution can be left out: `closed`
+    /// matches `closed completed`.
     pub statuses: Vec<String>,
     /// A report must have all of these tags. Case is ignored.
     pub tags: Vec<String>,
@@ -28,7 +33,8 @@ pub struct Filter {
 pub(super) struct Sieve<'a> {
     corpus: &'a Corpus,
     filter: &'a Filter,
-    statuses: Vec<u32>,
+    /// Whether each status met so far passes, by its hash.
+    statuses: RwLock<HashMap<u32, bool>>,
     tags: Vec<u32>,
 }
 
@@ -37,12 +43,12 @@ impl<'a> Sieve<'a> {
         if let Some((since, until)) = filter.since.zip(filter.until).filter(|(a, b)| a >= b) {
             return Err(Error::input(format!("`since` ({since}) is not before `until` ({until})")));
         }
-        let hashes = |labels: &[String]| labels.iter().map(|label| label_hash(label)).collect();
-        Ok(Self { corpus, filter, statuses: hashes(&filter.statuses), tags: hashes(&filter.tags) })
+        let tags = filter.tags.iter().map(|tag| label_hash(tag)).collect();
+        Ok(Self { corpus, filter, statuses: RwLock::default(), tags })
     }
 
     pub(super) fn passes(&self, position: usize) -> Result<bool> {
-        let Filter { since, until, .. } = self.filter;
+        let Filter { statuses, since, until, .. } = self.filter;
         if since.is_some() || until.is_some() {
             let [since, until] = [since, until].map(|time| time.map(Timestamp::as_second));
             let period = since.unwrap_or(i64::MIN)..until.unwrap_or(i64::MAX);
@@ -50,12 +56,23 @@ impl<'a> Sieve<'a> {
                 return Ok(false);
             }
         }
-        if self.statuses.is_empty() && self.tags.is_empty() {
+        if statuses.is_empty() && self.tags.is_empty() {
             return Ok(true);
         }
         let sketch = self.corpus.sketch(position)?;
-        Ok((self.statuses.is_empty() || self.statuses.contains(&sketch.status))
-            && self.tags.iter().all(|tag| sketch.tags.contains(tag)))
+        Ok(self.tags.iter().all(|tag| sketch.tags.contains(tag))
+            && (statuses.is_empty() || self.status_passes(position, sketch.status)?))
+    }
+
+    /// Only the first report with each status is read.
+    fn status_passes(&self, position: usize, hash: u32) -> Result<bool> {
+        if let Some(&passes) = self.statuses.read().get(&hash) {
+            return Ok(passes);
+        }
+        let status = self.corpus.member(position)?.status.unwrap_or_default();
+        let passes = self.filter.statuses.iter().any(|wanted| starts_with_words(&status, wanted));
+        self.statuses.write().insert(hash, passes);
+        Ok(passes)
     }
 
     /// Whether a report of its bucket passes.
@@ -98,4 +115,10 @@ impl<'a> Sieve<'a> {
             reasons: Vec::new(),
         }))
     }
+}
+
+fn starts_with_words(text: &str, words: &str) -> bool {
+    let [text, words] = [text, words].map(|it| it.trim().to_lowercase());
+    !words.is_empty()
+        && text.strip_prefix(&words).is_some_and(|rest| rest.is_empty() || rest.starts_with(' '))
 }

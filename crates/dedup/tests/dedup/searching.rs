@@ -246,6 +246,28 @@ fn a_half_typed_word_does_not_outweigh_the_finished_ones() {
 }
 
 #[test]
+fn a_status_matches_with_or_without_its_resolution() {
+    let statuses = ["open", "open reopened", "Opened", "In Progress Won't Do", "In Review"];
+    let finder = finder(statuses.map(|status| Report {
+        status: Some(status.into()),
+        ..Report::new(status, TITLES[0], "")
+    }));
+    for (wanted, expected) in [
+        ("Open", &statuses[..2]),
+        ("open reopened", &statuses[1..2]),
+        ("in progress", &statuses[3..4]),
+        ("progress", &[]),
+    ] {
+        let filter = Filter { statuses: vec![wanted.into()], ..Filter::default() };
+        let search = Search { filter, ..Search::top(5) };
+        let found = finder.search(&Report::from_text(TITLES[0]), &search).unwrap();
+        let mut found = ids(&found);
+        found.sort_unstable();
+        assert_eq!(found, expected, "{wanted}");
+    }
+}
+
+#[test]
 fn filters_choose_by_status_tag_and_date() {
     let report = |number: usize, status: &str, tag: &str| Report {
         status: Some(status.into()),

@@ -34,7 +34,8 @@ pub(super) struct Duplicates {
 #[derive(Default, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 struct Filter {
-    /// If there are any, a report must have one of these statuses. Case is ignored.
+    /// If there are any, a report must have one of these statuses. Case is ignored, and the
+    /// resolution may be left out.
     statuses: Option<Vec<String>>,
     /// A report must have all of these tags. Case is ignored.
     tags: Option<Vec<String>>,
