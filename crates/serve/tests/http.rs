@@ -173,6 +173,8 @@ fn bad_requests_get_a_reason() {
         ("POST /v1/duplicates", "{", 400, "EOF"),
         ("POST /v1/duplicates", r#"{"title": 5}"#, 400, "title"),
         ("POST /v1/duplicates", r#"{"title": "a", "top": 101}"#, 400, "1 to 100"),
+        ("POST /v1/duplicates", r#"{"title": "a", "top": "3"}"#, 400, "`top` has a wrong value"),
+        ("POST /v1/duplicates", r#"{"title": "a", "tpo": 3}"#, 400, "`tpo` is neither"),
         ("POST /v1/duplicates", r#"{"title": "a", "threshold": 2}"#, 400, "0 to 1"),
         ("POST /v1/duplicates", r#"{"title": " "}"#, 422, "empty"),
         ("POST /v1/duplicates", r#"{"title": "a", "since": "2024-01-31"}"#, 400, "`filter`"),
@@ -201,7 +203,7 @@ fn bad_requests_get_a_reason() {
     assert_eq!(server.raw(&chunked, &format!("{:x}\r\n{long}\r\n0\r\n\r\n", long.len())).0, 413);
 
     let metrics = server.send("GET /metrics", JSON, "").1;
-    let count = r#"bugsift_requests_total{method="POST",route="/v1/duplicates",status="400"} 7"#;
+    let count = r#"bugsift_requests_total{method="POST",route="/v1/duplicates",status="400"} 9"#;
     assert!(metrics.contains(count) && metrics.contains("\nbugsift_reports 2\n"), "{metrics}");
 }
 

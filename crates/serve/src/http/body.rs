@@ -70,9 +70,13 @@ impl JsonBody {
             object.into_iter().partition(|(key, _)| report_schema::has_key(key));
         let options =
             serde_path_to_error::deserialize(Value::Object(options)).map_err(|error| {
-                let (key, cause) = (error.path(), error.inner());
-                let reason =
-                    format!("`{key}` is neither a key of a report nor a valid option: {cause}");
+                let (key, cause) = (error.path(), error.inner().to_string());
+                // Serde tells its errors apart only in words.
+                let reason = if cause.starts_with("unknown field") {
+                    format!("`{key}` is neither a key of a report nor a valid option: {cause}")
+                } else {
+                    format!("`{key}` has a wrong value: {cause}")
+                };
                 Refusal::new(StatusCode::BAD_REQUEST, reason)
             })?;
 
