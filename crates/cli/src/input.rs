@@ -43,6 +43,32 @@ impl Reading {
             .progress(console.progress())
     }
 
+    /// For a command that was given no file of reports.
+    pub(crate) fn refuse_flags(&self) -> Result<()> {
+        let flags = [
+            ("--format", self.format.is_some()),
+            ("--column", !self.columns.is_empty()),
+            ("--date-order", self.date_order.is_some()),
+            ("--encoding", self.encoding.is_some()),
+        ];
+        match flags.into_iter().find(|&(_, is_given)| is_given) {
+            Some((flag, _)) => {
+                bail!("{flag} says how to read a file of reports, but none is given")
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// The one report of a file, when the flags were given for other files.
+    fn read_beside_others(&self, path: &Path, console: &Console) -> bugsift::Result<Report> {
+        let options = || self.options(console).format(None);
+        match options().encoding(None).read_one(path) {
+            // A pipe cannot be read twice.
+            Err(_) if self.encoding.is_some() && path.is_file() => options().read_one(path),
+            outcome => outcome,
+        }
+    }
+
     /// The reports of all `files`, oldest first.
     pub(crate) fn load(
         &self,
@@ -71,17 +97,19 @@ impl Question {
         self.report.as_ref()?.file_stem()?.to_str()
     }
 
-    /// `--format` describes the `--reports` files when there are any, and otherwise this one.
+    /// `--format` and `--encoding` describe the `--reports` files if there are any, or else this one.
     pub(crate) fn read(
         &self,
         reading: &Reading,
         has_other_files: bool,
         console: &Console,
     ) -> Result<Report> {
-        let options = reading.options(console);
+        if self.report.is_none() && !has_other_files {
+            reading.refuse_flags()?;
+        }
         let report = match &self.report {
-            Some(path) if has_other_files => options.format(None).read_one(path)?,
-            Some(path) => options.read_one(path)?,
+            Some(path) if has_other_files => reading.read_beside_others(path, console)?,
+            Some(path) => reading.options(console).read_one(path)?,
             None => Report::from_text(self.text.as_deref().unwrap_or_default()),
         };
         if report.is_blank() {
@@ -117,6 +145,14 @@ pub(crate) fn parse_threshold(text: &str) -> Result<f32> {
     match text.parse::<f32>()? {
         threshold if threshold.is_nan() => bail!("it is not a number"),
         threshold => Ok(threshold),
+    }
+}
+
+/// How many results to list. Zero would pass for an answer that there are none.
+pub(crate) fn parse_top(text: &str) -> Result<usize> {
+    match text.parse()? {
+        0 => bail!("it must be at least 1"),
+        top => Ok(top),
     }
 }
 

@@ -92,6 +92,19 @@ impl Contest {
         }
     }
 
+    fn refuse_empty_results(&self) -> Result<()> {
+        let Results { runs, per_query, plot, .. } = &self.results;
+        if self.methods().is_empty() {
+            if runs.is_some() {
+                bail!("--runs writes the run of each --method, but none is given");
+            }
+            if self.outside_runs.is_empty() && (per_query.is_some() || plot.is_some()) {
+                bail!("--per-query and --plot need a --method or a --run to measure");
+            }
+        }
+        Ok(())
+    }
+
     pub(crate) fn measures_ndcg(&self) -> bool {
         self.metrics.iter().any(|metric| matches!(metric, Metric::Ndcg(_)))
     }
@@ -101,6 +114,7 @@ impl Contest {
         inputs: &[impl AsRef<Path>],
         make: impl Fn(&str, &[&str]) -> bugsift::Result<Box<dyn Method>>,
     ) -> Result<Entries> {
+        self.refuse_empty_results()?;
         let Results { runs, per_query, plot, qrels, candidates, .. } = &self.results;
         let inputs = || {
             inputs.iter().map(AsRef::as_ref).chain(self.outside_runs.iter().map(PathBuf::as_path))

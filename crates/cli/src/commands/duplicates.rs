@@ -10,7 +10,7 @@ use bugsift::{Timestamp, parse_time};
 use clap::Args;
 
 use crate::console::Console;
-use crate::input::{Question, Reading};
+use crate::input::{Question, Reading, parse_top};
 
 #[derive(Args)]
 pub(crate) struct Duplicates {
@@ -22,7 +22,7 @@ pub(crate) struct Duplicates {
     #[arg(long, value_name = "NAME", default_value = "default")]
     method: String,
     /// List the K nearest, likely or not [default: only the likely ones]
-    #[arg(long, value_name = "K")]
+    #[arg(long, value_name = "K", value_parser = parse_top)]
     top: Option<usize>,
     /// Say what adds to each score
     #[arg(long)]
@@ -59,7 +59,7 @@ struct Listing {
     /// The least probability to list, from 0 to 1
     #[arg(long, value_name = "P")]
     threshold: Option<f32>,
-    /// Only reports with one of these statuses
+    /// Only reports with one of these statuses; closed also matches "closed completed"
     #[arg(long = "status", value_name = "STATUS")]
     statuses: Vec<String>,
     /// Only reports with all of these tags
@@ -112,6 +112,9 @@ impl Duplicates {
 
 impl Scan {
     pub(crate) fn run(self, console: &Console) -> Result<()> {
+        if self.tracker.reports.is_empty() {
+            self.reading.refuse_flags()?;
+        }
         let finder = self.tracker.open(&self.reading, console)?;
         self.tracker.prepare(&finder, console)?;
         let scan =

@@ -9,7 +9,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Subcommand};
 
 use crate::console::Console;
-use crate::input::Reading;
+use crate::input::{Reading, parse_top};
 use crate::output::check_destination;
 
 #[derive(Subcommand)]
@@ -49,7 +49,7 @@ pub(crate) enum Embed {
         #[arg(required = true, num_args = 3, action = clap::ArgAction::Set, value_names = ["A", "B", "C"])]
         words: Vec<String>,
         /// How many words to list
-        #[arg(long, value_name = "K", default_value_t = 10)]
+        #[arg(long, value_name = "K", default_value_t = 10, value_parser = parse_top)]
         top: usize,
         /// Print a line of JSON
         #[arg(long)]
@@ -131,7 +131,7 @@ pub(crate) struct Train {
     #[arg(long, value_name = "MODEL")]
     out: PathBuf,
     /// Read a sentence on each line, of space-separated tokens that are taken as they are
-    #[arg(long, conflicts_with_all = ["format", "columns", "encoding"])]
+    #[arg(long, conflicts_with_all = ["format", "columns", "date_order", "encoding"])]
     pretokenized: bool,
     /// Count lemmas instead of stems
     #[arg(long, conflicts_with = "pretokenized")]
@@ -204,8 +204,11 @@ impl Train {
             train_on(&trainer, &corpus, console)?
         };
         model.save(&self.out)?;
-        if model.training().is_some_and(|training| !training.has_learned()) {
-            console.warn(["the vectors are no better than guessing; add text, or try --sample 0"]);
+        if let Some(training) = model.training().filter(|training| !training.has_learned()) {
+            let other = if training.settings.sample > 0.0 { "--sample 0" } else { "more --epochs" };
+            console.warn([format_args!(
+                "the vectors are no better than guessing; add text, or try {other}"
+            )]);
         }
         console.note(format_args!(
             "{}: {} words of {} dimensions",

@@ -30,6 +30,7 @@ pub(crate) struct Import {
 impl Import {
     pub(crate) fn run(self, console: &Console) -> Result<()> {
         if self.files.is_empty() {
+            self.reading.refuse_flags()?;
             // With nothing to add, a mistyped folder must not become a new store.
             Finder::open(&self.store)?;
         }

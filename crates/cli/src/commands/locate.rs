@@ -10,7 +10,7 @@ use bugsift::locate::{
 use clap::Args;
 
 use crate::console::Console;
-use crate::input::{Globs, MethodSpec, Question, Reading, parse_threshold};
+use crate::input::{Globs, MethodSpec, Question, Reading, parse_threshold, parse_top};
 
 #[derive(Args)]
 pub(crate) struct Locate {
@@ -25,7 +25,7 @@ pub(crate) struct Locate {
     #[arg(long)]
     no_history: bool,
     /// How many files to list
-    #[arg(long, value_name = "K", default_value_t = 10)]
+    #[arg(long, value_name = "K", default_value_t = 10, value_parser = parse_top)]
     top: usize,
     /// Say why each file is listed
     #[arg(long)]
@@ -140,6 +140,9 @@ impl Locate {
 
 impl Train {
     pub(crate) fn run(self, console: &Console) -> Result<()> {
+        if self.project.reports.is_empty() {
+            self.reading.refuse_flags()?;
+        }
         user_cache_folder()
             .context("there is no cache folder to keep the result in; set BUGSIFT_CACHE")?;
         let locator = self.project.builder(&self.reading, console)?.open()?;

@@ -5,7 +5,7 @@ use bugsift::{Neighbour, Relation, WordModel, WordSimilarity};
 use clap::Args;
 
 use crate::console::Console;
-use crate::input::parse_threshold;
+use crate::input::{parse_threshold, parse_top};
 
 #[derive(Args)]
 pub(crate) struct Words {
@@ -25,7 +25,7 @@ pub(crate) struct Words {
     #[arg(long, value_name = "WORD")]
     against: Vec<String>,
     /// How many words to list
-    #[arg(long, value_name = "K", default_value_t = 10)]
+    #[arg(long, value_name = "K", default_value_t = 10, value_parser = parse_top)]
     top: usize,
     /// Leave out words that score lower
     #[arg(long, value_name = "X", value_parser = parse_threshold)]

@@ -88,3 +88,35 @@ fn a_stored_text_file_does_not_match_itself() {
     scratch.run("import bugs.csv bug-9.md --store store");
     assert_eq!(scratch.results("duplicates --report bug-9.md --store store --top 1", "id"), ["2"]);
 }
+
+#[test]
+fn the_encoding_of_an_export_does_not_garble_the_report() {
+    let scratch = Scratch::new();
+    scratch.write("bugs.csv", b"id,title\n1,Gr\xf6\xdfe\n2,Farbe\n");
+    scratch.write("utf8.md", "Größe");
+    scratch.write("latin.md", b"Gr\xf6\xdfe");
+    for report in ["utf8.md", "latin.md"] {
+        let flags = "--reports bugs.csv --encoding windows-1252 --method bm25f";
+        assert_eq!(scratch.results(&format!("duplicates --report {report} {flags}"), "id"), ["1"]);
+    }
+}
+
+#[test]
+fn flags_that_would_do_nothing_are_refused() {
+    let scratch = Scratch::with_tracker();
+    scratch.run("import bugs.csv --store store");
+    for (line, cause) in [
+        ("duplicates x --store store --encoding nonsense", "--encoding says how"),
+        ("scan --store store --format csv", "--format says how"),
+        ("import --compact --store store --column title=Name", "--column says how"),
+        ("locate x --date-order dmy", "--date-order says how"),
+        ("train --format csv", "--format says how"),
+        ("duplicates x --store store --top 0", "at least 1"),
+        ("locate x --top 0", "at least 1"),
+        ("eval duplicates bugs.csv --run theirs.run --runs runs", "each --method"),
+        ("eval duplicates bugs.csv --qrels qrels --plot plot.svg", "need a --method"),
+    ] {
+        scratch.refuses(line, cause);
+    }
+    assert!(!scratch.path("runs").exists());
+}

@@ -79,3 +79,14 @@ fn imported_text_may_have_a_byte_order_mark_but_is_never_read_as_binary() {
     scratch.run("embed import twice.txt --format glove --out model --rename");
     assert_eq!(scratch.results("words model cat", "word"), ["cat_1"]);
 }
+
+#[test]
+fn a_failed_training_is_not_advised_to_do_what_it_did() {
+    let scratch = Scratch::new();
+    scratch.write("text.txt", "cats chase mice\n");
+    for (flag, advice) in [("", "try --sample 0"), ("--sample 0", "try more --epochs")] {
+        let line = format!("embed train text.txt --out model --min-count 1 --epochs 1 {flag}");
+        let warnings = String::from_utf8(scratch.command(&line).output().unwrap().stderr).unwrap();
+        assert!(warnings.contains(advice), "{warnings}");
+    }
+}
