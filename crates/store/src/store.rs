@@ -6,6 +6,7 @@ use bugsift_core::{Error, Progress, Report, Result};
 use bugsift_index::Index;
 use foldhash::HashMap;
 use parking_lot::{Mutex, RwLock};
+use rayon::ThreadPoolBuilder;
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -196,7 +197,7 @@ impl Store {
         stage: &str,
         progress: &Progress,
     ) -> Result<Imported> {
-        let mut reports = reports.into_iter().fuse();
+        let mut reports = reports.into_iter().fuse().peekable();
         let total = reports.size_hint().1.map(|total| total as u64);
         let (mut imported, mut done) = (Imported::default(), 0);
         loop {
@@ -206,8 +207,15 @@ impl Store {
                 break;
             }
             done += batch.len() as u64;
-            let changed = imported.sift(&view, &batch)?;
-            view = Arc::new(view.with(&changed, self.settings.sketcher.as_deref())?);
+            let sketcher = self.settings.sketcher.as_deref();
+            let mut add = || view.with(&imported.sift(&view, &batch)?, sketcher);
+            view = Arc::new(if reports.peek().is_some() {
+                // The current pool's threads may all be waiting to hand over the next report.
+                let pool = ThreadPoolBuilder::new().num_threads(rayon::current_num_threads());
+                pool.build().map_err(Error::other)?.install(add)
+            } else {
+                add()
+            }?);
             drop(batch);
             if let Some(disk) = &mut disk {
                 view = Arc::new(disk.spill(&view)?);

@@ -5,12 +5,14 @@
 
 mod damage;
 mod folder;
+mod pool;
 
 use std::alloc::System;
 
 use cap::Cap;
 pub use damage::{assert_damage_is_caught, assert_newer_version_is_named, for_each_damage};
 pub use folder::{Folder, START};
+pub use pool::holding_the_pool;
 
 const MOST_HEAP_BYTES: usize = 256 << 20;
 

@@ -2,9 +2,10 @@ use std::borrow::Borrow;
 use std::fmt;
 use std::sync::Arc;
 
-use bugsift_core::{Analyzer, Progress, Report, Result, TokenMemo};
+use bugsift_core::{Analyzer, Error, Progress, Report, Result, TokenMemo};
 use bugsift_math::SparseRows;
 use bugsift_text::markup::{self, Markup};
+use rayon::ThreadPoolBuilder;
 
 use crate::analysis::{Spellings, default_analyzer};
 use crate::counts::Counts;
@@ -15,8 +16,8 @@ use crate::{Fitness, Model, Settings, TagWeights, Training, nearest, tuning};
 
 /// Counts documents as they come, and makes a [`Model`] of those so far.
 ///
-/// It keeps counts, not text, and works on rayon's current pool. No result depends on the number
-/// of threads.
+/// It keeps counts, not text, and works on as many threads as rayon's current pool has. No result
+/// depends on their number.
 pub struct Builder {
     pub(crate) settings: Settings,
     pub(crate) analyzer: Arc<dyn Analyzer>,
@@ -127,7 +128,10 @@ impl Builder {
     fn add(&mut self, tags: &[u32], words: &[u32]) -> Result<()> {
         self.counts.add(tags, words, &self.settings);
         if self.counts.is_batch_full() {
-            self.counts.settle(&self.settings, &self.progress)?;
+            // The current pool's threads may all be waiting to hand over the next document.
+            let pool = ThreadPoolBuilder::new().num_threads(rayon::current_num_threads());
+            let settle = || self.counts.settle(&self.settings, &self.progress);
+            pool.build().map_err(Error::other)?.install(settle)?;
         }
         if self.counts.documents.is_multiple_of(256) {
             self.progress.report("reading documents", self.counts.documents, None)?;
@@ -198,5 +202,18 @@ impl fmt::Debug for Builder {
             .field("settings", &self.settings)
             .field("documents", &self.counts.documents)
             .finish_non_exhaustive()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn reports_may_come_from_the_threads_of_the_pool() {
+        let report = |number| Report::new("", format!("word{number} common term"), "");
+        let mut builder = Builder::new(Settings::default()).unwrap();
+        builder.add_reports(bugsift_testkit::holding_the_pool((0..3000).map(report))).unwrap();
+        assert!(builder.counts.meetings.entry_count() > 0, "no batch was full");
     }
 }

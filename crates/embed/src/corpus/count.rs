@@ -6,6 +6,7 @@
 use std::mem::{swap, take};
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
+use std::thread;
 
 use bugsift_core::{Analyzer, Progress};
 
@@ -100,10 +101,14 @@ fn encode(
         }
     };
     let mut lists: Vec<_> = runs.iter().take(encoders.len()).map(|_| Vec::new()).collect();
-    rayon::in_place_scope(|scope| {
+    // Not on rayon's pool: its threads may all be waiting to hand over the next text.
+    thread::scope(|scope| {
         let mut tasks = encoders.iter_mut().enumerate().zip(&mut lists);
         let own = tasks.next();
-        tasks.for_each(|task| scope.spawn(|_| take_runs(task)));
+        for task in tasks {
+            // If a thread cannot start, the others take its runs.
+            let _ = thread::Builder::new().spawn_scoped(scope, || take_runs(task));
+        }
         first().map(|()| own.map(take_runs))
     })?;
     let mut parts: Vec<_> = lists.into_iter().flatten().collect();

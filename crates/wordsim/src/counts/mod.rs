@@ -16,7 +16,7 @@ use crate::analysis::{phrase_term, whole_term, whole_terms};
 /// Each tag pairs with every other tag and word, so a document's later tags are ignored.
 const MOST_TAGS: usize = 32;
 /// The fewest terms worth a pass over the matrix.
-const SMALLEST_BATCH: usize = 1 << 24;
+const SMALLEST_BATCH: usize = if cfg!(test) { 1 << 12 } else { 1 << 24 };
 
 /// One way to write a term.
 #[derive(Clone, Copy, Debug)]
