@@ -22,11 +22,11 @@ pub struct Exported {
 impl Model {
     /// Writes the words and their input vectors for other tools. Numbers lose no precision.
     ///
-    /// These formats end a word at white space, so ASCII white space within a word becomes `_`. If
-    /// that name is taken, a number is added to it.
+    /// These formats end a word at white space, so ASCII white space within a word becomes `_`. So
+    /// does a U+FEFF that would start the file. If that name is taken, a number is added to it.
     pub fn export(&self, path: impl AsRef<Path>, format: VectorFormat) -> Result<Exported> {
         let words = self.words().collect::<Result<Vec<_>>>()?;
-        let (names, vectors) = (writable_names(&words), self.inputs.rows()?);
+        let (names, vectors) = (writable_names(&words, format), self.inputs.rows()?);
         write_atomically(path, |file| write(file, &names, vectors, format))?;
         let changed = words.iter().zip(names).filter(|(word, name)| *word != name);
         let renamed = changed.map(|(word, name)| ((*word).to_owned(), name.into_owned())).collect();
@@ -34,14 +34,18 @@ impl Model {
     }
 }
 
-fn writable_names<'a>(words: &[&'a str]) -> Vec<Cow<'a, str>> {
+fn writable_names<'a>(words: &[&'a str], format: VectorFormat) -> Vec<Cow<'a, str>> {
     let is_separator = |c: char| c.is_ascii() && c.is_whitespace();
     let originals: HashSet<&str> = words.iter().copied().collect();
     let mut written = HashSet::<Cow<'a, str>>::new();
     let name = |(row, &word): (usize, &&'a str)| {
         let mut name = Cow::Borrowed(word);
-        if word.contains(is_separator) || written.contains(word) {
-            name = word.replace(is_separator, "_").into();
+        // Readers take it for a byte order mark.
+        let after_mark =
+            word.strip_prefix('\u{feff}').filter(|_| row == 0 && format == VectorFormat::Glove);
+        if after_mark.is_some() || word.contains(is_separator) || written.contains(word) {
+            let unmarked = after_mark.map_or_else(|| word.to_owned(), |rest| format!("_{rest}"));
+            name = unmarked.replace(is_separator, "_").into();
             while originals.contains(&*name) || written.contains(&name) {
                 name = format!("{name}_{row}").into();
             }

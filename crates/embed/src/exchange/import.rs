@@ -99,7 +99,7 @@ impl<'a> Importer<'a> {
         let promised = (self.format != VectorFormat::Glove).then(|| self.header()).transpose()?;
         let is_binary = self.format == VectorFormat::Word2vec;
         while let Some(entry) = if is_binary { self.until(b' ') } else { self.next_line() }? {
-            if entry.trim_ascii().is_empty() {
+            if entry.iter().all(|byte| is_gap(byte) || matches!(byte, b'\r' | b'\n')) {
                 continue;
             }
             if is_binary { self.binary_entry(&entry) } else { self.text_entry(&entry) }?;
@@ -169,11 +169,13 @@ impl<'a> Importer<'a> {
     }
 
     fn text_entry(&mut self, line: &[u8]) -> Result<()> {
+        let indent = line.iter().take_while(|byte| is_gap(byte)).count();
+        let line = line[indent..].trim_ascii_end();
         if self.dimension == 0 {
-            let fields = line.split(is_gap).filter(|field| !field.trim_ascii().is_empty()).count();
+            let fields = line.split(is_gap).filter(|field| !field.is_empty()).count();
             self.set_dimension(fields.saturating_sub(1))?;
         }
-        let (start, mut word) = (self.values.len(), line.trim_ascii());
+        let (start, mut word) = (self.values.len(), line);
         // From the right, since some of GloVe's own words hold spaces.
         while self.values.len() - start <= self.dimension
             && let Some((rest, number)) = split_last_number(word)

@@ -52,6 +52,26 @@ fn a_word_with_a_space_is_exported_under_a_free_name() {
 }
 
 #[test]
+fn a_first_word_is_not_exported_as_a_byte_order_mark() {
+    let model = import("2 1\n\u{feff}a 1\na 2\n".as_bytes(), VectorFormat::Text).unwrap();
+    let folder = tempfile::tempdir().unwrap();
+    let exported = model.export(folder.path().join("vectors"), VectorFormat::Glove).unwrap();
+    assert_eq!(exported.renamed, [("\u{feff}a".to_owned(), "_a".to_owned())]);
+    for format in VectorFormat::ALL {
+        let first = if format == VectorFormat::Glove { "_a" } else { "\u{feff}a" };
+        assert_eq!(words(&import(&export(&model, format), format).unwrap()), [first, "a"]);
+    }
+}
+
+#[test]
+fn an_import_keeps_form_feeds() {
+    let text = import(b"\x0c 1\n \x0ca 2\na 3\n", VectorFormat::Glove).unwrap();
+    assert_eq!(words(&text), ["\x0c", "\x0ca", "a"]);
+    let binary = import(b"1 1\n\x0c \0\0\0\0\n", VectorFormat::Word2vec).unwrap();
+    assert_eq!(words(&binary), ["\x0c"]);
+}
+
+#[test]
 fn an_import_keeps_words_apart() {
     let model =
         import("end 1 2 \r\nend\u{a0} 3 4\n. . . 5 6\n".as_bytes(), VectorFormat::Glove).unwrap();
