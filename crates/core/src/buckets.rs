@@ -78,16 +78,6 @@ impl Buckets {
         new as usize
     }
 
-    /// Joins reports that link to the same missing report, as in an export that was filtered.
-    ///
-    /// Call it only when all reports are added: before that, a missing report may be a future one.
-    pub fn join_dangling(&mut self) {
-        let pairs = self.waiting.values().flat_map(|linked| linked.windows(2));
-        for (a, b) in pairs.map(|pair| (pair[0], pair[1])).collect::<Vec<_>>() {
-            self.join(a, b);
-        }
-    }
-
     /// How many reports have been added.
     pub fn len(&self) -> usize {
         self.entries.len()
@@ -207,12 +197,10 @@ mod tests {
     }
 
     #[test]
-    fn links_to_a_missing_report_join_only_on_request() {
+    fn links_to_a_missing_report_join_nothing() {
         let mut buckets = Buckets::new();
         buckets.push("a", Some("gone"));
         buckets.push("b", Some("gone"));
         assert_eq!(buckets.root_id("b"), Some("b"));
-        buckets.join_dangling();
-        assert_eq!(buckets.root_id("b"), Some("a"));
     }
 }

@@ -38,7 +38,6 @@ fn another_kind_and_a_newer_version_are_told_apart() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("file");
     save(&path, Format { version: 3, ..FORMAT }).unwrap();
-    assert!(FORMAT.matches(&path));
     assert!(matches!(check(&path), Err(Error::NewerVersion { found: 3, supported: 2, .. })));
     save(&path, Format { tag: *b"ELSE", ..FORMAT }).unwrap();
     assert!(matches!(check(&path), Err(Error::WrongFormat { .. })));

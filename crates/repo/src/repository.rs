@@ -57,7 +57,7 @@ impl Repository {
     }
 
     /// The size above which a file is skipped.
-    pub fn max_file_bytes(&self) -> u64 {
+    pub(crate) fn max_file_bytes(&self) -> u64 {
         self.max_file_bytes
     }
 
@@ -67,7 +67,7 @@ impl Repository {
     }
 
     /// Whether it is in a git repository, and so has revisions.
-    pub fn is_git(&self) -> bool {
+    pub(crate) fn is_git(&self) -> bool {
         self.git.is_some()
     }
 

@@ -1,8 +1,9 @@
 //! A report's text, sorted into prose, code and stack traces.
 
+use bugsift_core::strip_terminal_codes;
 use serde::Serialize;
 
-use crate::markup::{Kind, Markup, strip_terminal_codes};
+use crate::markup::{Kind, Markup};
 use crate::traces::{self, Trace};
 
 /// The text of a report by kind, without its markup. Pieces are joined by line breaks.

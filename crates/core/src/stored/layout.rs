@@ -25,13 +25,6 @@ pub struct Format {
 }
 
 impl Format {
-    /// Whether the file at `path` starts as one of this kind, of any version.
-    pub fn matches(&self, path: &Path) -> bool {
-        let mut header = [0; HEADER_BYTES];
-        let read = File::open(path).and_then(|mut file| file.read_exact(&mut header));
-        read.is_ok() && self.version_in(&header).is_some()
-    }
-
     pub(super) fn header(&self) -> Vec<u8> {
         [&MAGIC[..], &self.tag, &self.version.to_le_bytes()].concat()
     }

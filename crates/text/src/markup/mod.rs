@@ -17,7 +17,7 @@ mod html;
 mod jira;
 mod markdown;
 
-pub use bugsift_core::strip_terminal_codes;
+use bugsift_core::strip_terminal_codes;
 
 /// A way of marking text up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

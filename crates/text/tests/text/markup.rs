@@ -1,7 +1,7 @@
 //! Prose, code and traces in each markup.
 
 use bugsift_text::Sections;
-use bugsift_text::markup::{Markup, strip_terminal_codes};
+use bugsift_text::markup::Markup;
 
 use crate::traces::{JAVA, PYTHON};
 
@@ -71,7 +71,7 @@ fn jira() {
 fn colour_codes_go() {
     let text =
         "\u{1b}[1;31merror\u{1b}[0m\u{1b}(B: \u{1b}]8;;file:///a\u{1b}\\a.rs\u{1b}]8;;\u{7} [0m";
-    assert_eq!(strip_terminal_codes(text), "error: a.rs [0m");
+    assert_eq!(Sections::of(text).prose.trim_end(), "error: a.rs [0m");
 }
 
 #[test]

@@ -2,7 +2,8 @@
 
 use std::sync::LazyLock;
 
-use bugsift_text::markup::{Markup, strip_terminal_codes};
+use bugsift_core::strip_terminal_codes;
+use bugsift_text::markup::Markup;
 use bugsift_text::{Analyzer, Compounds, Pipeline, Sections, Stemmer, Synonyms, traces};
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
