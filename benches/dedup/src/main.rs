@@ -1,4 +1,5 @@
-//! Learns the shipped duplicate weights, and measures accuracy and scale. See docs/duplicates.md.
+//! Learns the shipped duplicate weights, and measures accuracy and scale.
+//! See docs/duplicates-figures.md.
 
 mod accuracy;
 mod generate;
