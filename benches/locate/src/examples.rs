@@ -5,8 +5,8 @@ use std::time::Instant;
 use anyhow::Result;
 use bugsift_core::stored::{Format, Reader, Writer};
 use bugsift_eval::{Case, Task};
-use bugsift_locate::{Ranker, Scene};
-use bugsift_rank::learn::Example;
+use bugsift_locate::{Family, Ranker, Scene};
+use bugsift_rank::learn::{Example, TermMatches};
 use rayon::prelude::*;
 
 use crate::sets::{Places, Set};
@@ -14,10 +14,13 @@ use crate::sets::{Places, Set};
 const FORMAT: Format = Format { name: "list of examples", tag: *b"EXMP", version: 1 };
 const CASES_AT_ONCE: usize = 16;
 
+/// A query without the scores of [`Family::Terms`], and what those are made from.
+pub(crate) type Unweighed = (Example, TermMatches);
+
 /// One set's examples.
 pub(crate) struct Examples {
     pub(crate) set: Set,
-    pub(crate) examples: Vec<Example>,
+    pub(crate) examples: Vec<Unweighed>,
 }
 
 impl Examples {
@@ -34,11 +37,13 @@ impl Examples {
     }
 }
 
-fn extract(places: &Places, set: &Set) -> Result<Vec<Example>> {
+fn extract(places: &Places, set: &Set) -> Result<Vec<Unweighed>> {
     let (start, benchmark) = (Instant::now(), places.benchmark(set)?);
-    let ranker = Ranker::default().training_in_time_order(true);
+    let ranker = Ranker::default().without(Family::Terms).training_in_time_order(true);
     let example = |case: &Case| {
-        Ok(Example::new(ranker.table(&Scene::of(&case.snapshot)?, &case.query)?, &case.answers))
+        let (table, matches) =
+            ranker.table_and_matches(&Scene::of(&case.snapshot)?, &case.query)?;
+        Ok((Example::new(table, &case.answers), matches))
     };
     let (mut cases, mut examples) = (benchmark.cases().peekable(), Vec::new());
     while cases.peek().is_some() {

@@ -6,16 +6,16 @@ mod sets;
 mod speed;
 mod weights;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::Result;
 use bugsift_eval::{Experiment, QueryOutcome, Table};
 use bugsift_locate::{Filter, Ranker};
-use bugsift_rank::learn::Model;
 use clap::{Parser, Subcommand};
 
 use crate::examples::Examples;
 use crate::sets::{Places, SETS, Set, Use};
+use crate::weights::{HeldOut, Weights};
 
 #[derive(Debug, Parser)]
 struct Arguments {
@@ -29,12 +29,17 @@ enum Command {
     Weights {
         #[command(flatten)]
         places: Places,
-        /// Where to write them.
-        #[arg(long, default_value = "crates/locate/weights.json")]
+        /// The folder to write them to.
+        #[arg(long, default_value = "crates/locate")]
         out: PathBuf,
     },
     /// Measures sets under weights that never saw them, and what each family of signals adds.
-    CrossValidate(Places),
+    CrossValidate {
+        #[command(flatten)]
+        places: Places,
+        #[command(flatten)]
+        weights: Choice,
+    },
     /// Runs the whole evaluation of one set.
     Evaluate(Evaluation),
     /// Times a first and a later query on a checkout, beside `rg -c -i`.
@@ -56,6 +61,20 @@ struct Checkout {
 }
 
 #[derive(Debug, clap::Args)]
+struct Choice {
+    /// A folder of weights to use in place of those compiled in.
+    #[arg(long)]
+    weights: Option<PathBuf>,
+}
+
+impl Choice {
+    fn ranker(&self) -> Result<Ranker> {
+        let weights = self.weights.as_deref().map(Weights::read).transpose()?;
+        Ok(weights.map_or_else(Ranker::default, Weights::ranker))
+    }
+}
+
+#[derive(Debug, clap::Args)]
 struct Evaluation {
     #[command(flatten)]
     places: Places,
@@ -64,9 +83,8 @@ struct Evaluation {
     /// Any of `trained`, `shipped` and the names of other methods. Runs go to WORK/SET.SYSTEM.run.
     #[arg(default_values = ["bm25", "shipped", "trained"])]
     systems: Vec<String>,
-    /// Weights to use in place of those compiled in.
-    #[arg(long)]
-    weights: Option<PathBuf>,
+    #[command(flatten)]
+    weights: Choice,
     /// Searches every text file, not only those of the set's language.
     #[arg(long)]
     all_files: bool,
@@ -83,11 +101,11 @@ fn main() -> Result<()> {
     match Arguments::parse().command {
         Command::Weights { places, out } => {
             let sets = examples(&places, Set::is_learned_from)?;
-            std::fs::write(out, weights::fit(&sets, None)?.to_json()?)?;
+            Weights::fit(&sets, None)?.write(&out)?;
         }
-        Command::CrossValidate(places) => {
+        Command::CrossValidate { places, weights } => {
             let sets = examples(&places, |set| set.usage != Use::Test)?;
-            let held_out = weights::HeldOut::of(&sets)?;
+            let held_out = HeldOut::of(&sets, &weights.ranker()?)?;
             for table in [held_out.by_set(), held_out.by_family()] {
                 println!("{}", table.to_markdown());
             }
@@ -115,7 +133,7 @@ impl Evaluation {
         if self.no_history {
             task = task.without_history();
         }
-        let ranker = self.weights.as_deref().map_or(Ok(Ranker::default()), ranker_with)?;
+        let ranker = self.weights.ranker()?;
         let mut experiment = Experiment::new(&task).metrics(weights::METRICS).keep_rankings(true);
         for name in &self.systems {
             experiment = match name.as_str() {
@@ -162,8 +180,4 @@ fn precision_by_score(queries: &[QueryOutcome]) -> Table {
         ]);
     }
     table
-}
-
-fn ranker_with(weights: &Path) -> Result<Ranker> {
-    Ok(Ranker::default().with_model(Model::from_json(&std::fs::read_to_string(weights)?)?))
 }

@@ -1,13 +1,19 @@
 //! The recipe of the shipped weights, and measurements of it on sets that it has not seen.
 
+use std::fs;
+use std::path::Path;
+use std::sync::Arc;
+
 use anyhow::Result;
 use bugsift_core::{Judged, Progress};
 use bugsift_eval::{Metric, Table};
 use bugsift_locate::{Family, Ranker};
-use bugsift_rank::learn::{Example, Model, NeuralNet};
+use bugsift_rank::learn::{
+    Example, Model, NeuralNet, Objective, TermExample, TermMatches, TermNet, TermWeights,
+};
 use rayon::prelude::*;
 
-use crate::examples::Examples;
+use crate::examples::{Examples, Unweighed};
 use crate::mining::Style;
 use crate::sets::{Set, Use};
 
@@ -19,6 +25,8 @@ const HISTORY: &[Family] =
     &[Family::Commits, Family::Changes, Family::Fixes, Family::Edits, Family::Words];
 /// Each group of sets is held out in turn.
 const GROUPS: [usize; 2] = [1, 2];
+const OBJECTIVE: Objective = Objective::FirstRight;
+const LIKELY_FILES: usize = 40;
 
 /// Issues from GitHub are few, and the most like those of today's users.
 fn weight(set: &Set) -> f32 {
@@ -29,23 +37,73 @@ fn weight(set: &Set) -> f32 {
     }
 }
 
-/// Learns from all training sets but those of one group.
-pub(crate) fn fit(sets: &[Examples], held_out: Option<usize>) -> Result<Model> {
-    let taught =
-        sets.iter().filter(|it| it.set.is_learned_from() && Some(it.set.group) != held_out);
-    let lessons = taught.flat_map(|Examples { set, examples }| {
-        examples.iter().map(|example| Example { weight: weight(set), ..example.clone() })
-    });
-    // Most users have not trained, many have no past reports, and some no commits.
-    let absences = [(TRAINED, 0.4), (&[Family::Fixes], 0.2), (HISTORY, 0.07)];
-    let names = |families: &[Family]| families.iter().map(Family::to_string).collect();
-    let absences = absences.map(|(families, chance)| (names(families), chance)).into();
-    let learner = NeuralNet { absences, ..NeuralNet::default() };
-    Ok(learner.fit(
-        &Ranker::default().inputs(),
-        &lessons.collect::<Vec<_>>(),
-        &Progress::default(),
-    )?)
+/// Both parts of what is shipped.
+#[derive(Clone)]
+pub(crate) struct Weights {
+    terms: TermWeights,
+    model: Model,
+}
+
+impl Weights {
+    /// Learns from all training sets but those of one group.
+    pub(crate) fn fit(sets: &[Examples], held_out: Option<usize>) -> Result<Self> {
+        let taught =
+            sets.iter().filter(|it| it.set.is_learned_from() && Some(it.set.group) != held_out);
+        let (mut examples, matches): (Vec<Example>, Vec<&TermMatches>) = taught
+            .flat_map(|it| it.examples.iter().map(|example| (weight(&it.set), example)))
+            .map(|(weight, (example, matches))| (Example { weight, ..example.clone() }, matches))
+            .unzip();
+        let terms = fit_terms(&examples, &matches)?;
+        let ranker = Ranker::default().with_term_weights(terms.clone());
+        (examples.par_iter_mut().zip(matches))
+            .try_for_each(|(example, matches)| ranker.weigh_terms(&mut example.table, matches))?;
+        // Most users have not trained, many have no past reports, and some no commits.
+        let absences = [(TRAINED, 0.4), (&[Family::Fixes], 0.2), (HISTORY, 0.07)];
+        let names = |families: &[Family]| families.iter().map(Family::to_string).collect();
+        let absences = absences.map(|(families, chance)| (names(families), chance)).into();
+        let learner = NeuralNet {
+            absences,
+            passes: 10,
+            decay: 0.5,
+            objective: OBJECTIVE,
+            ..NeuralNet::default()
+        };
+        Ok(Self { terms, model: learner.fit(&ranker.inputs(), &examples, &Progress::default())? })
+    }
+
+    pub(crate) fn write(&self, folder: &Path) -> Result<()> {
+        fs::write(folder.join("terms.json"), serde_json::to_string(&self.terms)?)?;
+        Ok(fs::write(folder.join("weights.json"), self.model.to_json()?)?)
+    }
+
+    pub(crate) fn read(folder: &Path) -> Result<Self> {
+        Ok(Self {
+            terms: serde_json::from_slice(&fs::read(folder.join("terms.json"))?)?,
+            model: Model::from_json(&fs::read_to_string(folder.join("weights.json"))?)?,
+        })
+    }
+
+    pub(crate) fn ranker(self) -> Ranker {
+        Ranker::default().with_term_weights(self.terms).with_model(self.model)
+    }
+}
+
+/// Words should tell likely files apart, so each query keeps only those that a rough model favours.
+fn fit_terms(examples: &[Example], matches: &[&TermMatches]) -> Result<TermWeights> {
+    let sample: Vec<Example> = examples.iter().step_by(4).cloned().collect();
+    let inputs = Ranker::default().without(Family::Terms).inputs();
+    let rough = NeuralNet { networks: 1, units: 7, passes: 3, ..NeuralNet::default() };
+    let rough = rough.fit(&inputs, &sample, &Progress::default())?;
+    let narrowed = |(Example { table, answers, weight }, matches): (&Example, &&TermMatches)| {
+        let (scores, mut rows) = (rough.score(table), Vec::from_iter(0..table.len()));
+        rows.sort_by(|&a, &b| scores[b].total_cmp(&scores[a]));
+        rows.truncate(LIKELY_FILES);
+        let labels = rows.iter().map(|&row| answers.contains(&table.candidates()[row])).collect();
+        TermExample { matches: matches.select(&rows), labels, weight: *weight }
+    };
+    let narrowed: Vec<_> = examples.par_iter().zip(matches).map(narrowed).collect();
+    let learner = TermNet { objective: OBJECTIVE, ..TermNet::default() };
+    Ok(learner.fit(&narrowed, &Progress::default())?)
 }
 
 fn judge(model: &Model, examples: &[Example], hidden: &[Family]) -> Vec<Judged> {
@@ -66,22 +124,28 @@ fn figures(judged: &[Judged]) -> String {
 }
 
 /// Sets of real reports, each with weights that never saw its repositories.
-pub(crate) struct HeldOut<'a>(Vec<(Set, &'a [Example], Model)>);
+pub(crate) struct HeldOut(Vec<(Set, Vec<Example>, Arc<Model>)>);
 
-impl<'a> HeldOut<'a> {
-    pub(crate) fn of(sets: &'a [Examples]) -> Result<Self> {
-        let models = GROUPS.map(|group| fit(sets, Some(group)));
-        let models: Vec<Model> = models.into_iter().collect::<Result<_>>()?;
-        let held_out = |Examples { set, examples }: &'a Examples| {
-            let model = match set.usage {
-                Use::Development => Model::clone(Ranker::default().model()),
-                Use::Training => models[GROUPS.iter().position(|&it| it == set.group)?].clone(),
-                _ => return None,
+impl HeldOut {
+    pub(crate) fn of(sets: &[Examples], shipped: &Ranker) -> Result<Self> {
+        let rankers = GROUPS.map(|group| Ok(Weights::fit(sets, Some(group))?.ranker()));
+        let rankers: Vec<Ranker> = rankers.into_iter().collect::<Result<_>>()?;
+        let mut held_out = Vec::new();
+        for Examples { set, examples } in sets {
+            let ranker = match (set.usage, GROUPS.iter().position(|&it| it == set.group)) {
+                (Use::Development, _) => shipped,
+                (Use::Training, Some(group)) => &rankers[group],
+                _ => continue,
             };
-            let older = examples.len().saturating_sub(set.measured);
-            Some((*set, &examples[older..], model))
-        };
-        Ok(Self(sets.iter().filter_map(held_out).collect()))
+            let weighed = |(example, matches): &Unweighed| {
+                let mut example = example.clone();
+                ranker.weigh_terms(&mut example.table, matches).map(|()| example)
+            };
+            let newest = &examples[examples.len().saturating_sub(set.measured)..];
+            let newest = newest.iter().map(weighed).collect::<Result<_, _>>()?;
+            held_out.push((*set, newest, Arc::clone(ranker.model())));
+        }
+        Ok(Self(held_out))
     }
 
     /// Each set without training, with its history and without.

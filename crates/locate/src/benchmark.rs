@@ -3,15 +3,15 @@
 use std::collections::BTreeMap;
 use std::fmt;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use bugsift_core::{Error, Query, Report, Result};
 use bugsift_eval::{Case, Task};
 use bugsift_repo::{Id, Repository};
+use parking_lot::Mutex;
 
 use crate::Scene;
-use crate::catalog::lock;
 use crate::project::{Project, Trust};
 use crate::scene::Horizon;
 use crate::sources::{Sources, source_setters};
@@ -164,7 +164,7 @@ impl Benchmark {
     fn timed<T>(&self, work: impl FnOnce() -> T) -> T {
         let start = Instant::now();
         let outcome = work();
-        *lock(&self.index_time) += start.elapsed();
+        *self.index_time.lock() += start.elapsed();
         outcome
     }
 }
@@ -233,7 +233,7 @@ impl Task for Benchmark {
     }
 
     fn index_time(&self) -> Duration {
-        *lock(&self.index_time)
+        *self.index_time.lock()
     }
 }
 

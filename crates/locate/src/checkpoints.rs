@@ -5,12 +5,13 @@
 //! depends on the queries before it.
 
 use std::hash::{Hash, Hasher};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use bugsift_core::Result;
+use parking_lot::Mutex;
 use xxhash_rust::xxh3::Xxh3;
 
-use crate::catalog::{apart, lock};
+use crate::catalog::apart;
 
 /// The oldest of `items`: all of a few, and otherwise at least five in six.
 pub(crate) fn settled<T>(items: &[T]) -> &[T] {
@@ -35,7 +36,7 @@ impl<T: Send + Sync> Checkpoints<T> {
 
     /// The model of `key`. While `fit` makes it, other threads wait instead of making it too.
     pub(crate) fn get(&self, key: u64, fit: impl FnOnce() -> Result<T> + Send) -> Result<Arc<T>> {
-        let mut models = lock(&self.0);
+        let mut models = self.0.lock();
         let model = match models.iter().position(|(known, _)| *known == key) {
             Some(at) => models.remove(at).1,
             None => Arc::new(apart(fit)?),

@@ -52,9 +52,33 @@ pub(crate) struct Mention {
     pub(crate) is_identifier: bool,
     /// The report's own example defines it.
     pub(crate) is_local: bool,
+    pub(crate) is_called: bool,
+    /// It ends a dotted name or a path.
+    pub(crate) is_member: bool,
+    pub(crate) is_imported: bool,
+    /// As a keyword argument is.
+    pub(crate) is_assigned: bool,
     pub(crate) count: f32,
     /// How many names the report had used when it last used this one.
     pub(crate) last_use: u32,
+}
+
+impl Mention {
+    /// Takes in another spelling of the same word.
+    pub(crate) fn absorb(&mut self, other: &Self) {
+        self.in_title |= other.in_title;
+        self.in_prose |= other.in_prose;
+        self.in_code |= other.in_code;
+        self.is_quoted |= other.is_quoted;
+        self.is_identifier |= other.is_identifier;
+        self.is_local |= other.is_local;
+        self.is_called |= other.is_called;
+        self.is_member |= other.is_member;
+        self.is_imported |= other.is_imported;
+        self.is_assigned |= other.is_assigned;
+        self.count += other.count;
+        self.last_use = self.last_use.max(other.last_use);
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -208,6 +232,11 @@ impl Clues {
                     is_compound || is_qualified || is_capitalised || piece.ends_with('(');
                 mention.is_local |=
                     is_defined && mention.count == 0.0 && piece.ends_with(['(', ':']);
+                let is_last = chain.ends_with(name);
+                mention.is_called |= is_last && piece.ends_with('(');
+                mention.is_assigned |= is_last && piece.ends_with('=');
+                mention.is_member |= is_qualified && is_last;
+                mention.is_imported |= previous == "import";
                 mention.count += 1.0;
                 self.uses += 1;
                 mention.last_use = self.uses;

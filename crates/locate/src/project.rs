@@ -1,14 +1,15 @@
 //! One repository with its caches and its past reports.
 
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use bugsift_core::stored::{Format, Reader, Writer};
 use bugsift_core::{Error, Report, Result};
 use bugsift_repo::{History, Id, Repository, RevisionLister, StatCache, Tree};
+use parking_lot::Mutex;
 
 use crate::cache;
-use crate::catalog::{Catalog, apart, lock};
+use crate::catalog::{Catalog, apart};
 use crate::revision::Revision;
 use crate::sources::Sources;
 
@@ -112,11 +113,11 @@ impl Project {
         if self.catalog.save(folder)? {
             cache::sweep(folder, self.sources.cache_limit);
         }
-        let history = &mut *lock(&self.history);
+        let history = &mut *self.history.lock();
         if std::mem::take(&mut history.has_changed) {
             history.value.save(folder.join(HISTORY_FILE))?;
         }
-        let stat_cache = &mut *lock(&self.stat_cache);
+        let stat_cache = &mut *self.stat_cache.lock();
         if std::mem::take(&mut stat_cache.has_changed) {
             let mut writer = Writer::create(folder.join(STAT_CACHE_FILE), STAT_CACHE)?;
             writer.value("files", &stat_cache.value)?;
@@ -127,7 +128,7 @@ impl Project {
 
     /// A history that holds `tips` and their ancestors.
     pub(crate) fn history(&self, tips: &[Id]) -> Result<History> {
-        let history = &mut *lock(&self.history);
+        let history = &mut *self.history.lock();
         let update =
             apart(|| history.value.update(&self.repository, tips, &self.sources.progress))?;
         history.has_changed |= update.added > 0 || update.rebuilt;
@@ -137,18 +138,18 @@ impl Project {
     /// The files on disk now.
     pub(crate) fn working_tree(&self) -> Result<Tree> {
         // Listing is parallel, so it must not run under the lock.
-        let mut stats = std::mem::take(&mut *lock(&self.stat_cache));
+        let mut stats = std::mem::take(&mut *self.stat_cache.lock());
         let tree = self.repository.working_tree(&self.sources.filter, &mut stats.value);
         stats.has_changed |= stats.value.has_changed();
-        *lock(&self.stat_cache) = stats;
+        *self.stat_cache.lock() = stats;
         tree
     }
 
     pub(crate) fn tree_at(&self, commit: Id) -> Result<Tree> {
-        let lister = lock(&self.lister).take();
+        let lister = self.lister.lock().take();
         let mut lister = lister.map_or_else(|| self.repository.lister(&self.sources.filter), Ok)?;
         let tree = lister.list(commit);
-        *lock(&self.lister) = Some(lister);
+        *self.lister.lock() = Some(lister);
         tree
     }
 

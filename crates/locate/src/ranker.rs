@@ -3,12 +3,13 @@
 use std::fmt;
 use std::sync::{Arc, LazyLock};
 
-use bugsift_core::{Explanation, Hit, Query, Ranking, Result, Retriever, Signal};
+use bugsift_core::{Error, Explanation, Hit, Query, Ranking, Result, Retriever, Signal};
 use bugsift_index::{Method, Parameters, Snapshot};
-use bugsift_rank::learn::{Input, Model, Readings, Table, Transform};
+use bugsift_rank::learn::{Input, Model, Readings, Table, TermMatches, TermWeights, Transform};
 
+use crate::checkpoints::fingerprint;
 use crate::lexicon::Lexicon;
-use crate::signals::Inquiry;
+use crate::signals::{Inquiry, terms};
 use crate::training::Memory;
 use crate::{Family, Role, Scene};
 
@@ -18,9 +19,13 @@ const PROPOSALS: usize = 12;
 const GUESSED: (usize, usize) = (50, 12);
 
 const WEIGHTS: &str = include_str!("../weights.json");
+const TERM_WEIGHTS: &str = include_str!("../terms.json");
 
 static SHIPPED: LazyLock<Arc<Model>> = LazyLock::new(|| {
     Arc::new(Model::from_json(WEIGHTS).expect("the tests open the shipped weights"))
+});
+static SHIPPED_FOR_TERMS: LazyLock<TermWeights> = LazyLock::new(|| {
+    serde_json::from_str(TERM_WEIGHTS).expect("the tests open the shipped weights")
 });
 
 /// The default method. Signals propose candidates and score them, and a learned model ranks those.
@@ -30,6 +35,7 @@ static SHIPPED: LazyLock<Arc<Model>> = LazyLock::new(|| {
 pub struct Ranker {
     /// `None` stands for the shipped weights, which are parsed on first use.
     model: Option<Arc<Model>>,
+    term_weights: Option<Arc<TermWeights>>,
     pub(crate) lexicon: Option<Lexicon>,
     is_taught: bool,
     families: Vec<Family>,
@@ -43,6 +49,7 @@ impl Default for Ranker {
     fn default() -> Self {
         Self {
             model: None,
+            term_weights: None,
             lexicon: None,
             is_taught: false,
             families: Family::ALL.into(),
@@ -57,6 +64,12 @@ impl Ranker {
     #[must_use]
     pub fn with_model(self, model: impl Into<Arc<Model>>) -> Self {
         Self { model: Some(model.into()), ..self }.afresh()
+    }
+
+    /// Replaces the shipped weights of [`Family::Terms`]. The model should have learned under them.
+    #[must_use]
+    pub fn with_term_weights(self, weights: TermWeights) -> Self {
+        Self { term_weights: Some(Arc::new(weights)), ..self }.afresh()
     }
 
     /// Leaves out a family of built-in signals, whose scores then count as missing.
@@ -92,6 +105,22 @@ impl Ranker {
         Ok(self.read(scene, query)?.table)
     }
 
+    /// [`table`](Self::table), and how its candidates match the report's words: what the weights of
+    /// [`Family::Terms`] are fitted to. Leave that family out, and add it with
+    /// [`weigh_terms`](Self::weigh_terms) once they are.
+    pub fn table_and_matches(&self, scene: &Scene, query: &Query) -> Result<(Table, TermMatches)> {
+        let Assessment { inquiry, files, table, .. } = self.read(scene, query)?;
+        let files: Vec<_> = files.into_iter().map(Some).collect();
+        Ok((table, terms::matches(&inquiry, &files)?))
+    }
+
+    /// Adds the scores of [`Family::Terms`] to a table that lacks them.
+    pub fn weigh_terms(&self, table: &mut Table, matches: &TermMatches) -> Result<()> {
+        let columns = terms::columns(self.term_weights(), matches)?;
+        let mut named = Family::Terms.score_names().into_iter().zip(columns);
+        named.try_for_each(|(name, column)| table.insert(name, column))
+    }
+
     /// What a learner should read of [`table`](Self::table).
     pub fn inputs(&self) -> Vec<Input> {
         let added = self.added_weights().map(|(input, _)| input);
@@ -104,20 +133,43 @@ impl Ranker {
         Self { model: Some(model), lexicon, signals, is_taught: true, memory: None, ..self.clone() }
     }
 
+    pub(crate) fn term_weights(&self) -> &TermWeights {
+        self.term_weights.as_deref().unwrap_or_else(|| &SHIPPED_FOR_TERMS)
+    }
+
+    /// Parses the shipped weights now, if it has no others.
+    pub(crate) fn load_weights(&self) {
+        _ = (self.model(), self.term_weights());
+    }
+
+    /// Identifies its weights.
+    pub(crate) fn fingerprint(&self) -> Result<u64> {
+        let model = self.model.as_deref().map(Model::to_json).transpose()?;
+        let terms = self.term_weights.as_deref().map(serde_json::to_string).transpose();
+        let terms = terms.map_err(Error::other)?;
+        let terms = self.uses(Family::Terms).then(|| terms.as_deref().unwrap_or(TERM_WEIGHTS));
+        Ok(fingerprint((model.as_deref().unwrap_or(WEIGHTS), terms)))
+    }
+
     pub(crate) fn uses(&self, family: Family) -> bool {
         self.families.contains(&family)
+    }
+
+    /// Whether it uses `family`, and has had the training that this needs.
+    pub(crate) fn reads(&self, family: Family) -> bool {
+        self.uses(family) && (self.is_trained() || !family.needs_training())
     }
 
     /// Indexes all that it reads of `scene`.
     pub(crate) fn prepare(&self, scene: &Scene) -> Result<()> {
         scene.prepare()?;
-        if self.is_trained() && self.uses(Family::Edits) {
+        if self.reads(Family::Edits) {
             scene.edits()?;
         }
         self.lexicon_for(scene).map(drop)
     }
 
-    fn is_trained(&self) -> bool {
+    pub(crate) fn is_trained(&self) -> bool {
         self.is_taught || self.memory.is_some()
     }
 
@@ -137,7 +189,7 @@ impl Ranker {
     }
 
     pub(crate) fn read<'a>(&'a self, scene: &Scene, query: &'a Query) -> Result<Assessment<'a>> {
-        let inquiry = Inquiry::new(scene, query, self.is_trained(), self.lexicon_for(scene)?);
+        let inquiry = Inquiry::new(scene, query, self.clone(), self.lexicon_for(scene)?);
         inquiry.read_all(&self.families)?;
         let mut readings = Readings::new(self.signals.iter().map(|(signal, _)| &**signal), query)?;
         let revision = scene.revision();

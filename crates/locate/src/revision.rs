@@ -1,12 +1,13 @@
 //! The files of one commit or of the working tree.
 
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, OnceLock};
 
 use bugsift_core::Result;
 use bugsift_index::Snapshot;
 use bugsift_repo::{File, Id, Resolver, Tree};
+use parking_lot::Mutex;
 
-use crate::catalog::{Code, lock};
+use crate::catalog::Code;
 use crate::project::Project;
 use crate::role::{Role, Roles, folder_and_name};
 
@@ -43,7 +44,7 @@ impl Revision {
                 .last()
                 .into_iter()
                 .flat_map(|last| last.tree.files.iter().zip(&last.roles));
-            let (mut previous, mut new) = (previous.peekable(), lock(&unparsed));
+            let (mut previous, mut new) = (previous.peekable(), unparsed.lock());
             let mut known = Roles::default();
             let role_of = |at: usize| {
                 let file = &tree.files[at];
@@ -94,11 +95,16 @@ impl Revision {
         self.roles[file] == Role::Code
     }
 
+    /// How many files are the product's own code.
+    pub(crate) fn code_files(&self) -> usize {
+        self.roles.iter().filter(|&&role| role == Role::Code).count()
+    }
+
     /// Its structure. Methods that never ask for it spare the parsing.
     pub(crate) fn code(&self) -> Result<&Code> {
         once(&self.code, || {
             let Project { catalog, repository, sources, .. } = &*self.project;
-            let mut unparsed = lock(&self.unparsed);
+            let mut unparsed = self.unparsed.lock();
             catalog.learn_code(
                 repository,
                 unparsed.iter().map(|(file, role)| (file, *role)),

@@ -1,15 +1,15 @@
 //! Adapts the ranker to one repository, from its fixed reports or else from its commits.
 
 use std::collections::VecDeque;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use bugsift_core::{Progress, Query, Report, Result, Timestamp};
 use bugsift_rank::learn::{Example, Model, NeuralNet, Objective, PairwiseLogistic, Table};
 use bugsift_repo::Id;
+use parking_lot::Mutex;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::catalog::lock;
 use crate::checkpoints::{Checkpoints, fingerprint, settled};
 use crate::lexicon::Lexicon;
 use crate::mining::fixes_among;
@@ -198,8 +198,13 @@ impl Ranker {
         let mut model = self.base_model();
         // Commit messages are not reports, so they may not change the network itself.
         if source == LessonSource::Reports {
-            let gently =
-                NeuralNet { rate: 0.001, decay: 0.0, group_dropout: 0.05, ..NeuralNet::default() };
+            let gently = NeuralNet {
+                rate: 0.001,
+                decay: 0.0,
+                group_dropout: 0.05,
+                objective: Objective::FirstRight,
+                ..NeuralNet::default()
+            };
             model = gently.tune(&model, examples, progress)?.into();
         }
         let linear =
@@ -237,7 +242,7 @@ impl Memory {
 
     pub(crate) fn remember(&self, scene: &Scene, query: &Query, table: &Table) {
         if query.groups.is_empty() {
-            let mut tables = lock(&self.tables);
+            let mut tables = self.tables.lock();
             tables.push_front((
                 table_key(&query.report, scene.commit(), scene.horizon()),
                 table.clone(),
@@ -247,7 +252,7 @@ impl Memory {
     }
 
     fn recall(&self, key: u64) -> Option<Table> {
-        lock(&self.tables).iter().find(|(known, _)| *known == key).map(|(_, table)| table.clone())
+        self.tables.lock().iter().find(|(known, _)| *known == key).map(|(_, table)| table.clone())
     }
 }
 

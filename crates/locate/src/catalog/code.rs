@@ -12,7 +12,7 @@ use super::passages::{self, COMMENTS, NAME, Passage};
 use super::rows::pack;
 use super::shelf::{Layout, Shelf};
 use super::sketch::sketch;
-use super::{Catalog, Key, PerThread, TEXT, apart, lock, missing};
+use super::{Catalog, Key, PerThread, TEXT, apart, missing};
 use crate::role::{self, Role};
 
 /// The shelf's indexes: a document for each file, and one for each distinct passage.
@@ -191,7 +191,7 @@ impl Catalog {
         files: impl Iterator<Item = (&'a File, Role)>,
         progress: &Progress,
     ) -> Result<()> {
-        let shelf = &mut *lock(&self.code);
+        let shelf = &mut *self.code.lock();
         let keyed = files.filter_map(|(file, role)| Some((key(file, role)?, (file, role))));
         let new = missing(&shelf.indexes[SYMBOLS], keyed)?;
         if new.is_empty() {
@@ -213,12 +213,12 @@ impl Catalog {
 
     /// The structure of `files`, which [`learn_code`](Self::learn_code) has seen.
     pub(crate) fn code<'a>(&self, files: impl Iterator<Item = (&'a File, Role)>) -> Result<Code> {
-        let shelf = lock(&self.code).clone();
+        let shelf = self.code.lock().clone();
         let find = |(file, role)| {
             key(file, role).map_or(Ok(None), |key| shelf.indexes[SYMBOLS].find(key.as_str()))
         };
         let documents: Vec<Option<DocId>> = files.map(find).collect::<Result<_>>()?;
-        lock(&self.code).needing(documents.iter().flatten().count());
+        self.code.lock().needing(documents.iter().flatten().count());
         let (mut first_passages, mut passages, mut branches) = (vec![0], Vec::new(), Vec::new());
         for &document in &documents {
             let rows = passage_rows(&shelf, document)?;

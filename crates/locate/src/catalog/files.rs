@@ -1,15 +1,16 @@
 //! The terms of whole files.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex};
 
 use bugsift_core::{Analyzer, Document, Progress, Result};
 use bugsift_index::{DocId, Schema, Snapshot};
 use bugsift_repo::{File, Repository, Skip, Tree};
+use parking_lot::Mutex;
 use rayon::prelude::*;
 
 use super::shelf::{Layout, Shelf};
-use super::{Catalog, KEYS_IN_A_TASK, Key, PerThread, apart, find_each, lock, missing};
+use super::{Catalog, KEYS_IN_A_TASK, Key, PerThread, apart, find_each, missing};
 use crate::role;
 
 /// The field of a file's path.
@@ -46,11 +47,11 @@ impl Catalog {
             keys.iter().map(|keys| find_each(&shelf.indexes[0], keys)).collect()
         };
         let largest = keys.iter().map(Vec::len).max().unwrap_or(0);
-        let mut shelf = lock(&self.files).needing(largest).clone();
+        let mut shelf = self.files.lock().needing(largest).clone();
         let (mut found, mut passing_skips) = (find_all(&shelf)?, foldhash::HashMap::default());
         if found.iter().any(|documents| documents.contains(&None)) {
             {
-                let shared = &mut *lock(&self.files);
+                let shared = &mut *self.files.lock();
                 let files =
                     keys.iter().flatten().copied().zip(trees.iter().flat_map(|tree| &tree.files));
                 let unknown = files.zip(found.iter().flatten()).filter(|(_, it)| it.is_none());
@@ -111,12 +112,12 @@ fn add(
                 Some(document.field(PATH, &*file.path).field(TEXT, text))
             }
             Err(skip) => {
-                lock(&skips).insert(*key, skip);
+                skips.lock().insert(*key, skip);
                 skip.is_lasting().then_some(document)
             }
         })
     })?;
-    let skips = std::mem::take(&mut *lock(&skips));
+    let skips = std::mem::take(&mut *skips.lock());
     let row = |key| {
         Vec::from_iter(
             (0..)

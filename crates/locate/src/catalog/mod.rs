@@ -13,11 +13,12 @@ mod shelf;
 mod sketch;
 
 use std::path::Path;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use bugsift_core::{Analyzer, Error, Result};
 use bugsift_index::{DocId, Index, Snapshot};
 use bugsift_text::{Compounds, Identifiers, Lowercase, Pipeline, Stemmer, StopWords};
+use parking_lot::{Mutex, MutexGuard};
 use rayon::prelude::*;
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
@@ -74,21 +75,17 @@ impl Catalog {
 
     /// Writes what is new, and says whether there was any.
     pub(crate) fn save(&self, folder: &Path) -> Result<bool> {
-        self.shelves().try_fold(false, |grew, shelf| Ok(lock(shelf).save(folder)? || grew))
+        self.shelves().try_fold(false, |grew, shelf| Ok(shelf.lock().save(folder)? || grew))
     }
 
     /// Whether it holds so much of other revisions that it is time to start afresh.
     pub(crate) fn is_overgrown(&self) -> bool {
-        self.shelves().any(|shelf| lock(shelf).is_overgrown())
+        self.shelves().any(|shelf| shelf.lock().is_overgrown())
     }
 
     fn shelves(&self) -> impl Iterator<Item = &Mutex<Shelf>> {
         [&self.files, &self.code, &self.messages, &self.edits].into_iter()
     }
-}
-
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Runs parallel `work` while a lock is held.
@@ -111,7 +108,7 @@ impl<T> PerThread<T> {
     }
 
     fn own(&self) -> MutexGuard<'_, T> {
-        lock(&self.0[rayon::current_thread_index().unwrap_or(0)])
+        self.0[rayon::current_thread_index().unwrap_or(0)].lock()
     }
 }
 
@@ -160,11 +157,11 @@ fn snapshot_of<T: Sync>(
     add: impl FnOnce(&mut Index, &[(Key, &T)]) -> Result<()> + Send,
 ) -> Result<(Snapshot, Vec<Option<DocId>>)> {
     let keys: Vec<Key> = items.par_iter().with_min_len(KEYS_IN_A_TASK).map(key).collect();
-    let mut index = lock(shelf).needing(keys.len()).indexes[0].clone();
+    let mut index = shelf.lock().needing(keys.len()).indexes[0].clone();
     let mut documents = find_each(&index, &keys)?;
     if documents.contains(&None) {
         {
-            let shelf = &mut *lock(shelf);
+            let shelf = &mut *shelf.lock();
             let new = missing(&shelf.indexes[0], keys.iter().copied().zip(items))?;
             apart(|| add(&mut shelf.indexes[0], &new))?;
             shelf.tidy()?;

@@ -1,10 +1,11 @@
 use std::fmt;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use bugsift_core::{Report, Result};
 use bugsift_index::Method;
 use bugsift_repo::{Id, LinkOptions, Repository, link_fixes_in};
+use parking_lot::Mutex;
 
 use super::{Choice, Locator, Session};
 use crate::methods::{self, DEFAULT};

@@ -5,16 +5,16 @@ mod trained;
 
 use std::fmt;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use bugsift_core::{Error, Explanation, Query, Ranking, Report, Result, Timestamp};
 use bugsift_index::Method;
 
 use bugsift_repo::{Id, Repository, Tree};
+use parking_lot::Mutex;
 
 pub use self::builder::LocatorBuilder;
 use self::trained::Trained;
-use crate::catalog::lock;
 use crate::project::{Project, Trust};
 use crate::revision::Revision;
 use crate::scene::Horizon;
@@ -94,7 +94,7 @@ impl Locator {
             let trained =
                 Trained { commit: scene.commit(), latest_fix: training.latest_fix, model, lexicon };
             trained.save(&scene.revision().project, ranker)?;
-            *lock(&self.trained) = Some(trained);
+            *self.trained.lock() = Some(trained);
             Ok(training)
         };
         let training = self.in_scene(&Report::default(), train)?.0;
@@ -167,7 +167,7 @@ impl Locator {
                 let retriever = method.retriever(&scene.snapshot())?;
                 describe(
                     retriever.retrieve(query, top)?,
-                    &Inquiry::new(scene, query, false, None),
+                    &Inquiry::new(scene, query, Ranker::default(), None),
                     &|path| retriever.explain(query, path),
                 )
             }
@@ -186,7 +186,7 @@ impl Locator {
             None
         });
         let Some(Trained { commit, latest_fix, model: Some(model), lexicon }) =
-            trained.or_else(|| lock(&self.trained).clone())
+            trained.or_else(|| self.trained.lock().clone())
         else {
             return Ok(None);
         };
@@ -216,7 +216,7 @@ impl Locator {
     ) -> Result<(T, Vec<Warning>)> {
         let attempt = |session: Session, mut warnings: Vec<Warning>| {
             let scene = self.scene(&session, report)?;
-            *lock(&self.session) = Some(Session { scene: Some(scene.clone()), ..session.clone() });
+            *self.session.lock() = Some(Session { scene: Some(scene.clone()), ..session.clone() });
             let outcome = work(&scene, &mut warnings)?;
             warnings.extend(self.history_warning(&scene)?);
             match session.project.save() {
@@ -228,7 +228,9 @@ impl Locator {
         };
         // New commits may have fixed some of the past reports.
         let tip = commit_of(&self.repository, self.settings.revision.as_deref())?;
-        let session = lock(&self.session)
+        let session = self
+            .session
+            .lock()
             .clone()
             .filter(|session| session.linked_at.is_none_or(|linked| linked == tip))
             .filter(|session| !session.project.catalog.is_overgrown());
@@ -273,7 +275,7 @@ impl Locator {
         let history =
             || commit.filter(|_| wants_history).map(|tip| project.history(&[tip])).transpose();
         let weights = || match &self.choice {
-            Choice::Default { ranker, .. } => _ = ranker.model(),
+            Choice::Default { ranker, .. } => ranker.load_weights(),
             Choice::Other(_) => {}
         };
         let (revision, (history, ())) = rayon::join(revision, || (history(), weights()));

@@ -33,7 +33,7 @@ fn path(project: &Project) -> Option<PathBuf> {
 
 /// Changes with whatever a trained model builds on.
 fn origin(project: &Project, untrained: &Ranker) -> Result<u64> {
-    Ok(fingerprint((project.catalog.recipe, untrained.model().to_json()?)))
+    Ok(fingerprint((project.catalog.recipe, untrained.fingerprint()?)))
 }
 
 impl Trained {

@@ -8,6 +8,7 @@ use super::findings::raise;
 use super::precedents::{compare, share, sorted};
 use super::{Findings, Inquiry, Score, functions, known_to, text};
 use crate::catalog::Message;
+use crate::revision::once;
 use crate::scene::Precedents;
 
 pub(super) const SCORES: &[Score] = &[
@@ -38,7 +39,10 @@ pub(super) fn read(inquiry: &Inquiry) -> Result<Findings> {
     }
     let code = inquiry.revision().code()?;
     let (findings, mut witnesses) = compare(inquiry, commits)?;
-    let telling = telling_terms(inquiry, commits)?;
+    let weighted = inquiry.clues.terms().zip(telling(inquiry)?);
+    let telling: Vec<_> = weighted.map(|((term, it), worth)| (term, it.weight() * worth)).collect();
+    let files = &inquiry.revision().files;
+    let whole = Bm25 { idf: Idf::None, ..text::lenient() }.fit(files)?;
     let passages = Bm25 { idf: Idf::None, ..functions::matcher() }.fit(&code.passages)?;
     let passages = passages.score_terms(&known_to(&code.passages, &telling)?)?;
 
@@ -50,7 +54,7 @@ pub(super) fn read(inquiry: &Inquiry) -> Result<Findings> {
         }
     }
     let findings = findings
-        .with("telling", telling_files(inquiry, &telling)?)
+        .with("telling", whole.score_terms(&known_to(files, &telling)?)?)
         .with("telling_function", functions::best_of_each(inquiry, code, &passages))
         .with("cited", cited.clone());
     Ok(findings.described(move |inquiry, file| {
@@ -66,20 +70,16 @@ pub(super) fn read(inquiry: &Inquiry) -> Result<Findings> {
     }))
 }
 
-/// Scores whole files by [`telling_terms`].
-pub(super) fn telling_files(inquiry: &Inquiry, terms: &[(&str, f32)]) -> Result<Vec<f32>> {
-    let files = &inquiry.revision().files;
-    Bm25 { idf: Idf::None, ..text::lenient() }.fit(files)?.score_terms(&known_to(files, terms)?)
-}
-
 /// Weighs each term by how much likelier a changed file is to hold it when the message does.
 ///
 /// This is the relevance weight of Robertson and Spärck Jones, with commits as judged queries. It
 /// tells the project's own words from those that people merely write in reports.
-pub(super) fn telling_terms<'a>(
-    inquiry: &'a Inquiry,
-    commits: &Precedents,
-) -> Result<Vec<(&'a str, f32)>> {
+pub(super) fn telling(inquiry: &Inquiry) -> Result<&[f32]> {
+    once(&inquiry.telling, || relevance_weights(inquiry, inquiry.scene.commits()?))
+        .map(Vec::as_slice)
+}
+
+fn relevance_weights(inquiry: &Inquiry, commits: &Precedents) -> Result<Vec<f32>> {
     let revision = inquiry.revision();
     let code_files = |entry| commits.files(entry).filter(|&file| revision.is_code(file));
     let mut changes = inquiry.zeros();
@@ -90,8 +90,11 @@ pub(super) fn telling_terms<'a>(
     let all_changes: f32 = changes.iter().sum();
     let (mut postings, mut holds, mut weights) =
         (Postings::default(), vec![false; revision.len()], Vec::new());
-    for (term, usage) in inquiry.clues.terms() {
-        let Some(in_files) = revision.files.term_id(term)? else { continue };
+    for (term, _) in inquiry.clues.terms() {
+        let Some(in_files) = revision.files.term_id(term)? else {
+            weights.push(0.0);
+            continue;
+        };
         revision.files.read_postings(in_files, &mut postings)?;
         let holders = sorted(&postings);
         holders.iter().for_each(|&file| holds[file] = true);
@@ -112,10 +115,7 @@ pub(super) fn telling_terms<'a>(
         }
         holders.iter().for_each(|&file| holds[file] = false);
         let log_odds = |chance: f32| (chance / (1.0 - chance).max(1e-4)).ln();
-        weights.push((
-            term,
-            usage.weight() * (log_odds(hits / trials) - log_odds(by_chance)).clamp(0.02, 6.0),
-        ));
+        weights.push((log_odds(hits / trials) - log_odds(by_chance)).clamp(0.02, 6.0));
     }
     Ok(weights)
 }

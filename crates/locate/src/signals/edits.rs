@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use bugsift_core::{Report, Result, terminal_text};
 use bugsift_retrieve::{Bm25, Idf, Lengths};
 
-use super::precedents::{profiles, resemblance};
-use super::{Findings, Inquiry, Score, best, functions, known_to, text};
+use super::precedents::resemblance;
+use super::{Findings, Inquiry, Score, best, known_to, text};
 use crate::catalog::{BESIDE, CHANGED, Message};
 use crate::clues::Usage;
 use crate::scene::Precedents;
@@ -20,18 +20,14 @@ pub(super) const SCORES: &[Score] = &[
     Score::leading("beside"),
     Score::matching("nearest_beside"),
     Score::matching("sample"),
-    Score::matching("profile"),
-    Score::matching("votes"),
-    Score::matching("title_votes"),
     Score::matching("translated"),
-    Score::matching("translated_function"),
 ];
 
 const COMMITS_TRANSLATED: usize = 12;
 const WORDS_ADDED: usize = 30;
 
 pub(super) fn read(inquiry: &Inquiry) -> Result<Findings> {
-    if !inquiry.is_trained || inquiry.scene.edits()?.entries.is_empty() {
+    if !inquiry.ranker.is_trained() || inquiry.scene.edits()?.entries.is_empty() {
         return Ok(Findings::default());
     }
     let (revision, edits) = (inquiry.revision(), inquiry.scene.edits()?);
@@ -48,14 +44,10 @@ pub(super) fn read(inquiry: &Inquiry) -> Result<Findings> {
     let code = resembling(matcher(&[(CHANGED, 1.0)])?.score_terms(&whole)?);
     let beside = resembling(in_tests.score_terms(&whole)?);
     let sample = resembling(in_tests.score_terms(&terms.damped(|usage| usage.code + usage.name))?);
-    let [profile, votes, title_votes] = profiles(inquiry, edits, &terms.0)?;
 
     let described = matcher(&[(Report::TITLE, 2.0), (BESIDE, 0.5)])?.score_terms(&whole)?;
     let words = translation(edits, &described)?;
-    let (files, outlines) = (&revision.files, revision.code()?);
-    let passages = functions::matcher()
-        .fit(&outlines.passages)?
-        .score_terms(&known_to(&outlines.passages, &words)?)?;
+    let files = &revision.files;
     let findings = Findings::default()
         .with("similar", all.sum)
         .with("nearest", all.nearest)
@@ -65,11 +57,7 @@ pub(super) fn read(inquiry: &Inquiry) -> Result<Findings> {
         .with("beside", beside.sum)
         .with("nearest_beside", beside.nearest)
         .with("sample", sample.sum)
-        .with("profile", profile)
-        .with("votes", votes)
-        .with("title_votes", title_votes)
-        .with("translated", text::lenient().fit(files)?.score_terms(&known_to(files, &words)?)?)
-        .with("translated_function", functions::best_of_each(inquiry, outlines, &passages));
+        .with("translated", text::lenient().fit(files)?.score_terms(&known_to(files, &words)?)?);
     Ok(findings.described(move |inquiry, file| {
         let Some(entry) = all.witnesses[file] else { return Ok(None) };
         let commit = inquiry.scene.commit_of(&inquiry.scene.edits()?.entries[entry])?;

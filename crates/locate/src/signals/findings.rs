@@ -1,13 +1,15 @@
 use bugsift_core::Result;
 use bugsift_rank::learn::{Input, Transform};
 
-use super::Inquiry;
+use super::{Family, Inquiry};
 
 /// One of a family's scores.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Score {
     pub(super) name: &'static str,
     kind: Kind,
+    /// Another family whose evidence it needs, and with which it is left out.
+    pub(super) source: Option<Family>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,22 +23,26 @@ enum Kind {
 impl Score {
     /// A [`matching`](Self::matching) score whose best files become candidates.
     pub(super) const fn leading(name: &'static str) -> Self {
-        Self { name, kind: Kind::Lead }
+        Self { name, kind: Kind::Lead, source: None }
     }
 
     /// More is better, on a scale that depends on the report.
     pub(super) const fn matching(name: &'static str) -> Self {
-        Self { name, kind: Kind::Match }
+        Self { name, kind: Kind::Match, source: None }
     }
 
     /// More is better, on a scale that means the same for any report.
     pub(super) const fn strength(name: &'static str) -> Self {
-        Self { name, kind: Kind::Strength }
+        Self { name, kind: Kind::Strength, source: None }
     }
 
     /// A property that may count either way.
     pub(super) const fn fact(name: &'static str) -> Self {
-        Self { name, kind: Kind::Fact }
+        Self { name, kind: Kind::Fact, source: None }
+    }
+
+    pub(super) const fn from(self, source: Family) -> Self {
+        Self { source: Some(source), ..self }
     }
 
     pub(super) fn proposes(&self) -> bool {
@@ -48,9 +54,7 @@ impl Score {
             transforms.iter().map(|&it| Input::new(name, it).rising()).collect()
         };
         match self.kind {
-            Kind::Lead | Kind::Match => {
-                rising(&[Transform::OverBest, Transform::LogRank, Transform::Log])
-            }
+            Kind::Lead | Kind::Match => rising(&[Transform::OverBest, Transform::Log]),
             Kind::Strength => rising(&[Transform::Raw]),
             Kind::Fact => vec![Input::raw(name)],
         }

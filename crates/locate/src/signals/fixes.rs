@@ -3,7 +3,6 @@
 use bugsift_core::{Result, terminal_text};
 
 use super::changes::decay;
-use super::commits::{telling_files, telling_terms};
 use super::precedents::{compare, share};
 use super::{Findings, Inquiry, Score};
 
@@ -20,7 +19,6 @@ pub(super) const SCORES: &[Score] = &[
     Score::matching("just_now"),
     Score::matching("this_quarter"),
     Score::matching("busy_folder"),
-    Score::matching("telling"),
     Score::matching("folder"),
     Score::strength("closeness"),
 ];
@@ -33,7 +31,6 @@ pub(super) fn read(inquiry: &Inquiry) -> Result<Findings> {
     let (findings, witnesses) = compare(inquiry, fixes)?;
     let [mut often, mut lately, mut just_now, mut this_quarter] =
         std::array::from_fn(|_| inquiry.zeros());
-    let telling = telling_files(inquiry, &telling_terms(inquiry, fixes)?)?;
     for age in 0..fixes.entries.len() {
         let days = inquiry.scene.days_since(&fixes.entries[age]);
         let [slow, medium, fast, dated] =
@@ -48,7 +45,6 @@ pub(super) fn read(inquiry: &Inquiry) -> Result<Findings> {
     }
     let findings = findings
         .with("busy_folder", inquiry.by_folder(&lately))
-        .with("telling", telling)
         .with("just_now", just_now)
         .with("this_quarter", this_quarter)
         .with("often", often)

@@ -5,7 +5,7 @@ use bugsift_retrieve::Bm25;
 
 use super::{Family, Findings, Inquiry, Score};
 use crate::Function;
-use crate::catalog::{COMMENTS, Code, NAME, TEXT};
+use crate::catalog::{Code, NAME, TEXT};
 use crate::clues::Usage;
 use crate::revision::once;
 
@@ -13,15 +13,11 @@ pub(super) const SCORES: &[Score] = &[
     Score::leading("best"),
     Score::leading("several"),
     Score::leading("title"),
-    Score::matching("prose"),
     Score::matching("name"),
-    Score::matching("title_name"),
-    Score::matching("names"),
     Score::matching("error"),
     Score::leading("logic"),
     Score::matching("title_logic"),
     Score::matching("code"),
-    Score::matching("comments"),
     Score::fact("branches"),
 ];
 
@@ -67,11 +63,7 @@ pub(super) fn read(inquiry: &Inquiry) -> Result<Findings> {
     };
     // Bugs are in code that decides something, not in declarations and wrappers.
     let logic = |scores: &[f32]| pooled(scores, &|at| 0.2 + f32::from(code.branches[at]));
-    let within = |fields: &[(&str, f32)]| {
-        Bm25 { b: 0.5, ..Bm25::default() }.only(fields.iter().copied()).fit(&code.passages)
-    };
-    let (only_code, only_comments) =
-        (within(&[(NAME, 2.0), (TEXT, 1.0)])?, within(&[(COMMENTS, 1.0)])?);
+    let only_code = matcher().only([(NAME, 2.0), (TEXT, 1.0)]).fit(&code.passages)?;
     let in_code = only_code.score_terms(&terms.by(Usage::weight))?;
     let branches = (0..best.len()).map(|file| {
         code.passages_of(file)
@@ -82,18 +74,11 @@ pub(super) fn read(inquiry: &Inquiry) -> Result<Findings> {
         .with("logic", logic(&in_code))
         .with("title_logic", logic(&only_code.score_terms(&title)?))
         .with("code", by_file(&in_code))
-        .with("comments", by_file(&only_comments.score_terms(&terms.by(Usage::weight))?))
         .with("branches", branches.collect())
         .with("several", pooled(whole, &|_| 1.0))
         .with("best", best)
         .with("title", by_file(&bodies.score_terms(&title)?))
-        .with(
-            "prose",
-            by_file(&bodies.score_terms(&terms.damped(|usage| usage.prose + usage.title))?),
-        )
         .with("name", by_file(&names.score_terms(&terms.by(Usage::weight))?))
-        .with("title_name", by_file(&names.score_terms(&title)?))
-        .with("names", by_file(&bodies.score_terms(&terms.damped(|usage| usage.name))?))
         .with("error", by_file(&bodies.score_terms(&terms.damped(|usage| usage.error))?));
     Ok(findings.described(|inquiry, file| {
         let best = likeliest_functions(inquiry, file, 1)?.pop();

@@ -14,6 +14,7 @@ mod paths;
 mod phrases;
 mod precedents;
 mod symbols;
+pub(crate) mod terms;
 mod text;
 mod traces;
 mod words;
@@ -31,12 +32,12 @@ use serde::{Deserialize, Serialize};
 pub(crate) use self::findings::best;
 use self::findings::{Findings, Score};
 pub(crate) use self::functions::likeliest_functions;
-use crate::Scene;
 use crate::clues::Clues;
 use crate::lexicon::Lexicon;
 use crate::revision::{Revision, once};
+use crate::{Ranker, Scene};
 
-/// A group of built-in scores with one source of evidence. The scores' names start with its own.
+/// A group of built-in scores with one source of evidence. The scores' names hold its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
@@ -45,6 +46,9 @@ pub enum Family {
     Text,
     /// The same against single functions.
     Functions,
+    /// Each word as a path, a definition, a comment and so on, under a weight that is learned from
+    /// how the report and the repository use it. It also reads `Commits`, `Fixes` and `Edits`.
+    Terms,
     /// Files and modules that the report names, and the words of paths.
     Paths,
     /// Types, functions and constants that the report names and the file defines.
@@ -74,9 +78,10 @@ type Reader = fn(&Inquiry) -> Result<Findings>;
 
 impl Family {
     /// Every family.
-    pub const ALL: [Self; 13] = [
+    pub const ALL: [Self; 14] = [
         Self::Text,
         Self::Functions,
+        Self::Terms,
         Self::Paths,
         Self::Symbols,
         Self::Traces,
@@ -94,6 +99,7 @@ impl Family {
         match self {
             Self::Text => ("text", text::SCORES, text::read),
             Self::Functions => ("functions", functions::SCORES, functions::read),
+            Self::Terms => ("terms", terms::SCORES, |_| Ok(Findings::default())),
             Self::Paths => ("paths", paths::SCORES, paths::read),
             Self::Symbols => ("symbols", symbols::SCORES, symbols::read),
             Self::Traces => ("traces", traces::SCORES, traces::read),
@@ -118,9 +124,9 @@ impl Family {
         matches!(self, Self::Edits | Self::Words)
     }
 
-    /// Whether the score called `name` is one of its own.
+    /// Whether the score called `name` is its own, or needs its evidence.
     pub fn owns(self, name: &str) -> bool {
-        name.split_once('.').is_some_and(|(family, _)| family == self.name())
+        name.rsplit('.').skip(1).any(|family| family == self.name())
     }
 
     /// What a learner should read of its scores.
@@ -139,7 +145,11 @@ impl Family {
     }
 
     pub(crate) fn score_names(self) -> Vec<String> {
-        self.definition().1.iter().map(|score| format!("{self}.{}", score.name)).collect()
+        let name = |Score { name, source, .. }: &Score| match source {
+            Some(source) => format!("{source}.{self}.{name}"),
+            None => format!("{self}.{name}"),
+        };
+        self.definition().1.iter().map(name).collect()
     }
 }
 
@@ -166,14 +176,14 @@ impl FromStr for Family {
 pub(crate) struct Inquiry {
     pub(crate) scene: Scene,
     clues: Clues,
-    /// Whether the lines of commits may be read, which is slow the first time.
-    is_trained: bool,
+    ranker: Ranker,
     lexicon: Option<Lexicon>,
     report: Arc<bugsift_core::Report>,
     findings: [OnceLock<Findings>; Family::ALL.len()],
     passages: OnceLock<Vec<f32>>,
     suspicion: OnceLock<Vec<f32>>,
     relevance: OnceLock<f32>,
+    telling: OnceLock<Vec<f32>>,
 }
 
 /// The scores that make a first guess, with their weights. None needs history.
@@ -192,21 +202,22 @@ impl Inquiry {
     pub(crate) fn new(
         scene: &Scene,
         query: &Query,
-        is_trained: bool,
+        ranker: Ranker,
         lexicon: Option<Lexicon>,
     ) -> Arc<Self> {
         let clues = Clues::new(query, &*scene.revision().project.catalog.analyzer);
-        let (findings, passages, suspicion, relevance) = Default::default();
+        let (findings, passages, suspicion, relevance, telling) = Default::default();
         Arc::new(Self {
             scene: scene.clone(),
             clues,
-            is_trained,
+            ranker,
             lexicon,
             report: Arc::clone(&query.report),
             findings,
             passages,
             suspicion,
             relevance,
+            telling,
         })
     }
 
@@ -227,6 +238,9 @@ impl Inquiry {
     }
 
     pub(crate) fn evidence(self: &Arc<Self>, family: Family) -> Result<Box<dyn Evidence>> {
+        if family == Family::Terms {
+            return Ok(Box::new(terms::TermEvidence(Arc::clone(self))));
+        }
         self.findings(family)?;
         Ok(Box::new(FamilyEvidence { family, inquiry: Arc::clone(self) }))
     }
@@ -287,6 +301,10 @@ impl Inquiry {
         self.scene.revision()
     }
 
+    fn positions(&self, paths: &[&str]) -> Vec<Option<usize>> {
+        paths.iter().map(|path| self.revision().tree.position(path)).collect()
+    }
+
     fn zeros(&self) -> Vec<f32> {
         vec![0.0; self.revision().len()]
     }
@@ -335,7 +353,7 @@ impl Signal for FamilySignal {
     }
 
     fn read<'a>(&'a self, query: &'a Query) -> Result<Box<dyn Evidence + 'a>> {
-        Inquiry::new(&self.scene, query, false, None).evidence(self.family)
+        Inquiry::new(&self.scene, query, Ranker::default(), None).evidence(self.family)
     }
 }
 
@@ -363,8 +381,7 @@ impl Evidence for FamilyEvidence {
 
     fn score(&self, candidates: &[&str]) -> Result<Vec<Vec<Option<f32>>>> {
         let findings = self.inquiry.findings(self.family)?;
-        let files: Vec<_> =
-            candidates.iter().map(|path| self.inquiry.revision().tree.position(path)).collect();
+        let files = self.inquiry.positions(candidates);
         let column = |score: &Score| {
             let scores = findings.get(score.name);
             files.iter().map(|file| scores.get((*file)?).copied()).collect()

@@ -82,7 +82,7 @@ pub(super) fn resemblance(
 
 /// Treats all the texts of a file's precedents as one document. A term's votes are the share of its
 /// precedents that changed the file.
-pub(super) fn profiles(
+fn profiles(
     inquiry: &Inquiry,
     precedents: &Precedents,
     terms: &[(u32, Usage)],

@@ -14,6 +14,15 @@ fn a_named_method_is_found_with_its_lines() {
 }
 
 #[test]
+fn a_name_that_is_a_stop_word_is_a_key_word() {
+    let shop = Shop::new();
+    shop.write("shop/rules.py", "def where(test, items):\n    return filter(test, items)\n");
+    let found = ask(shop.builder(), "`shop.where()` drops items");
+    assert_eq!(first(&found), "shop/rules.py");
+    assert!(reasons(&found, "shop/rules.py").contains("key words where"));
+}
+
+#[test]
 fn a_frame_and_a_quoted_message_are_given_as_reasons() {
     let shop = Shop::new();
     let trace = "Crash\nTraceback (most recent call last):\n  File \"/srv/shop/money.py\", line 2, in round_cents\nTypeError: bad";
@@ -50,7 +59,8 @@ fn history_is_followed_across_a_rename() {
         shop.builder().method("default", ["without=commits"]),
         "Shop customers get logged out overnight",
     );
-    assert!(!reasons(&without, "shop/auth.py").contains("logged out"));
+    assert!(reasons(&found, "shop/auth.py").contains("key words"));
+    assert!(!reasons(&without, "shop/auth.py").contains("logged"));
 }
 
 #[test]

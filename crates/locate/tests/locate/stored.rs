@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use bugsift_core::stored::{Format, Reader};
-use bugsift_locate::{Located, LocatorBuilder, Ranker, Report};
+use bugsift_locate::{Family, Located, LocatorBuilder, Ranker, Report};
 use bugsift_rank::learn::{Input, Model, Transform};
 use bugsift_testkit::{assert_newer_version_is_named, for_each_damage};
 
@@ -44,7 +44,7 @@ impl Restored {
     /// Small weights of its own keep the fixture valid when the shipped ones change.
     fn builder(&self) -> LocatorBuilder {
         let weights = Model::weighted_sum([(Input::new("text.all", Transform::OverBest), 1.0)]);
-        let ranker = Ranker::default().with_model(weights);
+        let ranker = Ranker::default().with_model(weights).without(Family::Terms);
         self.shop.cached().reports(self.reports.clone()).ranker(ranker)
     }
 

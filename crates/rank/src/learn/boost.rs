@@ -7,7 +7,7 @@ use super::bins::Binned;
 use super::grow::{Choice, Grower};
 use super::model::Part;
 use super::objective::Pull;
-use super::table::instructive;
+use super::table::{Lesson, instructive};
 use super::{Example, Input, Model, Objective, check_settings};
 
 /// Gradient-boosted trees for ranking (Burges, 2010), grown from histograms.

@@ -50,10 +50,13 @@ impl Layers {
     }
 }
 
+pub(super) fn round(weight: f32) -> f32 {
+    (weight * PRECISION).round() / PRECISION
+}
+
 /// One network with the units of `all`, which gives the mean of their scores.
 pub(super) fn mean(all: &[Layers], scales: Vec<Scale>) -> Network {
-    let (round, share) =
-        (|value: f32| (value * PRECISION).round() / PRECISION, 1.0 / all.len() as f32);
+    let share = 1.0 / all.len() as f32;
     let of_units = |numbers: ArrayView1<'_, f32>| numbers.slice(s![..-1]).to_vec();
     let mut weights = Vec::new();
     for input in 0..scales.len() {

@@ -1,10 +1,11 @@
 use bugsift_core::{Error, Progress, Result};
 use rayon::prelude::*;
 
-use super::input::mean_and_deviation;
+use super::adam::Adam;
 use super::model::Term;
+use super::network::Scale;
 use super::objective::Pull;
-use super::table::instructive;
+use super::table::{Lesson, instructive};
 use super::{Example, Input, Model, Objective};
 
 /// Examples are summed in chunks of this many, so that the sum does not depend on the threads.
@@ -81,25 +82,19 @@ impl PairwiseLogistic {
         examples: &[Prepared],
         progress: &Progress,
     ) -> Result<Vec<f32>> {
-        const MEAN_DECAY: f32 = 0.8;
-        const SQUARE_DECAY: f32 = 0.95;
-        let mut weights = vec![0.0; inputs.len()];
-        let mut moments = vec![(0.0, 0.0); inputs.len()];
+        let (mut weights, mut adam) = (vec![0.0; inputs.len()], Adam::new([0.8, 0.95], 1e-3));
         for pass in 0..self.passes {
             progress.report("fitting weights", pass as u64, Some(self.passes as u64))?;
             let parts: Vec<_> =
                 examples.par_chunks(CHUNK).map(|chunk| self.forces(chunk, &weights)).collect();
             let rate = self.rate * (1.0 - pass as f32 / self.passes as f32);
-            let [mean_bias, square_bias] =
-                [MEAN_DECAY, SQUARE_DECAY].map(|decay| 1.0 - decay.powf(pass as f32 + 1.0));
-            for (input, (weight, (mean, square))) in
-                weights.iter_mut().zip(&mut moments).enumerate()
-            {
+            let pulled = weights.iter_mut().enumerate().map(|(input, weight)| {
                 let force = parts.iter().map(|part| part[input]).sum::<f32>() - self.l2 * *weight;
-                *mean = MEAN_DECAY * *mean + (1.0 - MEAN_DECAY) * force;
-                *square = SQUARE_DECAY * *square + (1.0 - SQUARE_DECAY) * force * force;
-                *weight += rate * (*mean / mean_bias) / ((*square / square_bias).sqrt() + 1e-3);
-                if !inputs[input].trend.allows(f64::from(*weight)) {
+                (weight, force)
+            });
+            adam.step(pulled, rate, 0.0);
+            for (weight, input) in weights.iter_mut().zip(inputs) {
+                if !input.trend.allows(f64::from(*weight)) {
                     *weight = 0.0;
                 }
             }
@@ -139,8 +134,7 @@ fn dot(a: &[f32], b: &[f32]) -> f32 {
 /// Rescales one input in place, and gives its mean and deviation.
 fn standardise(examples: &mut [Prepared], input: usize) -> (f32, f32) {
     let values = examples.iter().flat_map(|example| &example.columns[input]);
-    let (mean, deviation) = mean_and_deviation(values.copied().filter(|value| !value.is_nan()));
-    let deviation = if deviation > f32::EPSILON { deviation } else { 1.0 };
+    let Scale(_, mean, deviation) = Scale::of(input, values.copied());
     for value in examples.iter_mut().flat_map(|example| &mut example.columns[input]) {
         *value = if value.is_nan() { 0.0 } else { (*value - mean) / deviation };
     }

@@ -40,7 +40,6 @@ pub(super) struct Term {
 struct UncheckedModel {
     inputs: Vec<Input>,
     terms: Vec<Term>,
-    #[serde(alias = "trees")]
     parts: Vec<Part>,
 }
 

@@ -1,6 +1,8 @@
 use ndarray::{Array2, ArrayView1, ArrayView2};
 use serde::{Deserialize, Serialize};
 
+use super::input::mean_and_deviation;
+
 /// No input counts for more than this many standard deviations.
 const MOST_DEVIATIONS: f32 = 5.0;
 
@@ -22,6 +24,16 @@ pub(super) struct Scale(pub(super) usize, pub(super) f32, pub(super) f32);
 pub(super) struct Unit(pub(super) f32, pub(super) f32);
 
 impl Scale {
+    /// The scale of the input at `position`, from a sample of its `values`.
+    pub(super) fn of(position: usize, values: impl Iterator<Item = f32>) -> Self {
+        let (mean, deviation) = mean_and_deviation(values.filter(|value| value.is_finite()));
+        Self(position, mean, if deviation > f32::EPSILON { deviation } else { 1.0 })
+    }
+
+    pub(super) fn is_sound(self, inputs: usize) -> bool {
+        self.0 < inputs && (self.1 + self.2).is_finite() && self.2 > 0.0
+    }
+
     /// A missing value counts as the mean.
     pub(super) fn apply(self, value: f32) -> f32 {
         let scaled = (value - self.1) / self.2;
@@ -63,11 +75,8 @@ impl Network {
 
     /// Whether its parts fit together and its numbers are finite.
     pub(super) fn is_sound(&self, inputs: usize) -> bool {
-        let is_sound = |&Scale(input, mean, deviation): &Scale| {
-            input < inputs && (mean + deviation).is_finite() && deviation > 0.0
-        };
         self.scales.len().checked_mul(self.units.len() + 1) == Some(self.weights.len())
-            && self.scales.iter().all(is_sound)
+            && self.scales.iter().all(|scale| scale.is_sound(inputs))
             && self.weights.iter().all(|weight| weight.is_finite())
             && self.units.iter().all(|Unit(bias, weight)| (bias + weight).is_finite())
     }

@@ -7,13 +7,13 @@ use rand::seq::{IndexedRandom, SliceRandom};
 use rand::{RngExt, SeedableRng};
 use rayon::prelude::*;
 
-use super::input::mean_and_deviation;
+use super::adam::Adam;
 use super::layers::{Layers, mean};
 use super::model::Part;
 use super::network::Scale;
 use super::objective::Pull;
-use super::table::instructive;
-use super::{Example, Input, Model, Objective, check_settings};
+use super::table::{Lesson, instructive};
+use super::{Example, Input, Model, Objective, check_settings, rate_and_decay};
 
 const EXAMPLES_IN_A_STEP: usize = 32;
 const ORDERING_PASSES: [usize; 4] = [0, 1, 3, 9];
@@ -119,9 +119,7 @@ impl NeuralNet {
         let examples = instructive(examples)?;
         let scale = |(at, input): (usize, &Input)| {
             let sample = examples.iter().step_by(examples.len() / EXAMPLES_SAMPLED + 1);
-            let values = sample.flat_map(|example| input.values(&example.table));
-            let (mean, deviation) = mean_and_deviation(values.filter(|value| !value.is_nan()));
-            Scale(at, mean, if deviation > f32::EPSILON { deviation } else { 1.0 })
+            Scale::of(at, sample.flat_map(|example| input.values(&example.table)))
         };
         let scales: Vec<Scale> = inputs.par_iter().enumerate().map(scale).collect();
         let course = Course::new(inputs, &scales, &Model::default(), &examples);
@@ -155,8 +153,7 @@ impl NeuralNet {
         check_settings([
             ("networks", self.networks > 0, "it must be positive"),
             ("candidates", self.candidates > 0, "it must be positive"),
-            ("rate", self.rate > 0.0 && self.rate < 1.0, "it must be between 0 and 1"),
-            ("decay", is_chance(self.rate * self.decay), "it must be from 0 to below 1 / rate"),
+            rate_and_decay(self.rate, self.decay),
             ("input_dropout", is_chance(self.input_dropout), "it must be from 0 to below 1"),
             (
                 "absences",
@@ -167,7 +164,6 @@ impl NeuralNet {
         ])
     }
 
-    /// Adam with decoupled weight decay.
     fn descend(
         &self,
         mut layers: Layers,
@@ -175,9 +171,7 @@ impl NeuralNet {
         mut random: Xoshiro256PlusPlus,
         progress: &Progress,
     ) -> Result<Layers> {
-        const MEAN_DECAY: f32 = 0.9;
-        const SQUARE_DECAY: f32 = 0.99;
-        let mut moments = vec![(0.0, 0.0); layers.numbers().count()];
+        let mut adam = Adam::for_batches();
         let steps = self.passes * examples.len().div_ceil(EXAMPLES_IN_A_STEP);
         let (mut step, mut orders) = (0, Vec::new());
         for pass in 0..self.passes {
@@ -191,16 +185,8 @@ impl NeuralNet {
                 let mut forces = self.forces(&layers, batch, groups, &mut random);
                 let rate = self.rate * (1.0 - step as f32 / steps as f32);
                 step += 1;
-                let [mean_bias, square_bias] =
-                    [MEAN_DECAY, SQUARE_DECAY].map(|decay| 1.0 - decay.powf(step as f32));
-                for ((number, &mut force), (mean, square)) in
-                    layers.numbers().zip(forces.numbers()).zip(&mut moments)
-                {
-                    *mean = MEAN_DECAY * *mean + (1.0 - MEAN_DECAY) * force;
-                    *square = SQUARE_DECAY * *square + (1.0 - SQUARE_DECAY) * force * force;
-                    let pull = (*mean / mean_bias) / ((*square / square_bias).sqrt() + 3e-5);
-                    *number += rate * (pull - self.decay * *number);
-                }
+                let forces = forces.numbers().map(|force| *force);
+                adam.step(layers.numbers().zip(forces), rate, self.decay);
             }
         }
         Ok(layers)

@@ -8,6 +8,9 @@ pub enum Objective {
     /// The likelihood that each right candidate beats all the wrong ones. The softmax of such a
     /// model's scores estimates each candidate's chance of being right.
     Softmax,
+    /// Half that, and half the likelihood that any right candidate comes first. It suits queries
+    /// whose lesser answers nothing could have found.
+    FirstRight,
 }
 
 /// The first and second derivatives of the loss, the first with its sign turned.
@@ -37,6 +40,17 @@ impl Objective {
                         pulls[winner].add(force, force * (1.0 - upset));
                         pulls[loser].add(-force, force * (1.0 - upset));
                     }
+                }
+            }
+            Self::FirstRight => {
+                Self::Softmax.pulls(scores, labels, weight / 2.0, pulls);
+                let all: f32 = odds.iter().sum();
+                let of_right: f32 = right.iter().map(|&row| odds[row]).sum();
+                for (row, pull) in pulls.iter_mut().enumerate() {
+                    let chance = odds[row] / all;
+                    let target = if labels[row] { odds[row] / of_right } else { 0.0 };
+                    let weight = weight / 2.0;
+                    pull.add(weight * (target - chance), weight * chance * (1.0 - chance));
                 }
             }
             Self::Softmax => {

@@ -147,21 +147,33 @@ impl Example {
             weight: 1.0,
         }
     }
+}
 
+/// What any learner asks of an example.
+pub(super) trait Lesson {
     /// Whether each candidate is right.
-    pub(super) fn labels(&self) -> Vec<bool> {
+    fn labels(&self) -> Vec<bool>;
+    fn weight(&self) -> f32;
+}
+
+impl Lesson for Example {
+    fn labels(&self) -> Vec<bool> {
         self.table.candidates.iter().map(|id| self.answers.contains(id)).collect()
+    }
+
+    fn weight(&self) -> f32 {
+        self.weight
     }
 }
 
 /// The examples that have both a right and a wrong candidate, since others teach nothing.
-pub(super) fn instructive(examples: &[Example]) -> Result<Vec<&Example>> {
-    if examples.iter().any(|example| !(0.0..f32::INFINITY).contains(&example.weight)) {
+pub(super) fn instructive<T: Lesson>(examples: &[T]) -> Result<Vec<&T>> {
+    if examples.iter().any(|example| !(0.0..f32::INFINITY).contains(&example.weight())) {
         return Err(Error::parameter("example weight", "it must be finite and not negative"));
     }
-    let teaches = |example: &&Example| {
+    let teaches = |example: &&T| {
         let labels = example.labels();
-        example.weight > 0.0 && labels.contains(&true) && labels.contains(&false)
+        example.weight() > 0.0 && labels.contains(&true) && labels.contains(&false)
     };
     let kept: Vec<_> = examples.iter().filter(teaches).collect();
     if kept.is_empty() {

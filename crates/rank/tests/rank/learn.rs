@@ -42,7 +42,7 @@ fn peaked(a: f32, b: Option<f32>) -> f32 {
 
 #[test]
 fn trees_learn_a_peak_and_the_meaning_of_a_missing_score() {
-    for objective in [Objective::Ndcg, Objective::Softmax] {
+    for objective in [Objective::Ndcg, Objective::Softmax, Objective::FirstRight] {
         let learner = LambdaMart { objective, ..boosting() };
         let model =
             learner.fit(&inputs(), &examples(1, 300, peaked), &Progress::default()).unwrap();
