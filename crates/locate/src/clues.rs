@@ -33,6 +33,13 @@ pub(crate) struct Usage {
 }
 
 impl Usage {
+    /// Stands in for that of a name that is no term.
+    pub(crate) fn of(mention: &Mention) -> Self {
+        let [title, prose, code] =
+            [mention.in_title, mention.in_prose, mention.in_code].map(f32::from);
+        Self { title, prose, code, name: mention.count + 2.0 * title, ..Self::default() }
+    }
+
     /// Its weight in the report as a whole.
     pub(crate) fn weight(&self) -> f32 {
         let body = self.prose + 0.5 * self.opening + 0.6 * self.code + 0.3 * self.trace;
@@ -64,6 +71,12 @@ pub(crate) struct Mention {
 }
 
 impl Mention {
+    /// Whether a common word, spelled `name`, is written so that it must mean something in the code.
+    pub(crate) fn is_code(&self, name: &str) -> bool {
+        let is_used = self.is_quoted || self.is_member || self.is_called;
+        self.is_identifier && (is_used || name.starts_with(char::is_uppercase))
+    }
+
     /// Takes in another spelling of the same word.
     pub(crate) fn absorb(&mut self, other: &Self) {
         self.in_title |= other.in_title;

@@ -249,7 +249,11 @@ impl Scene {
         once(&self.0.commits, || {
             let ((history, ancestry), revision) = (self.ancestry()?, self.revision());
             let positions = positions_of_paths(revision, history, ancestry);
-            let changes = ancestry.iter().filter(|(_, paths)| !paths.is_empty()).take(MOST_COMMITS);
+            // The first commit brings in whatever there was, whatever its message says.
+            let is_change = |&(number, paths): &(u32, &[u32])| {
+                !paths.is_empty() && !history.commit(number).parents().is_empty()
+            };
+            let changes = ancestry.iter().filter(is_change).take(MOST_COMMITS);
             let changes = changes.map(|(number, paths)| {
                 (number as usize, paths.iter().map(|&path| positions[path as usize]))
             });

@@ -199,8 +199,10 @@ impl Ranker {
         // Commit messages are not reports, so they may not change the network itself.
         if source == LessonSource::Reports {
             let gently = NeuralNet {
-                rate: 0.001,
+                passes: 40,
+                rate: 0.0004,
                 decay: 0.0,
+                input_dropout: 0.4,
                 group_dropout: 0.05,
                 objective: Objective::FirstRight,
                 ..NeuralNet::default()

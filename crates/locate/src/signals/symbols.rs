@@ -90,10 +90,10 @@ pub(super) fn read(inquiry: &Inquiry) -> Result<Findings> {
     let (mut reasons, mut types, mut members) = (Reasons::default(), Vec::new(), Vec::new());
     for (name, mention) in inquiry.clues.mentions() {
         let definers = Definers::of(revision, code, name)?;
-        // The analyzer drops words such as `If` and `Q`, which may still name a type.
+        // The analyzer drops words such as `Q` and `where`, which may still name something.
         let rarity = match analyzer.terms(name).first() {
             Some(whole) => rarity(revision, whole)?,
-            None if mention.is_identifier && name.starts_with(char::is_uppercase) => 0.3,
+            None if mention.is_code(name) => 0.3,
             None => continue,
         };
         let weight = emphasis(mention) * (0.3 + rarity);

@@ -16,10 +16,14 @@ const HALF_AGE: f32 = 100.0;
 pub(super) type Found<const FACTS: usize, const WAYS: usize> = ([f32; FACTS], Vec<[f32; WAYS]>);
 
 impl Survey<'_> {
-    pub(super) fn in_files(&self, term: &str) -> Result<Found<8, 5>> {
+    pub(super) fn in_files(&self, subject: &Subject<'_>) -> Result<Found<8, 5>> {
         let (mut own, mut tests) = ([0u64; 4], [0u64; 2]);
         let mut counts = vec![[0.0; 2]; self.files.len()];
-        let uses = uses(&self.revision.files, term, [TEXT, PATH])?;
+        let term = subject.term;
+        let mut uses = uses(&self.revision.files, term, [TEXT, PATH])?;
+        // The index lacks a dropped name, but the files that define it surely hold it.
+        let definers = subject.definers.iter().flatten().filter(|_| term.is_empty());
+        uses.extend(definers.map(|&(file, _)| (file, [1, 0])));
         for &(file, [in_text, in_path]) in &uses {
             let count = u64::from(in_text);
             match self.revision.roles[file] {
@@ -155,7 +159,6 @@ impl Survey<'_> {
         let (mut sums, mut all) = (vec![[0.0f32; 2]; self.files.len()], [3.0f32; 2]);
         let Some(edits) = self.pasts[2] else { return Ok(sums) };
         let mut uses = uses(&edits.texts, term, [CHANGED, BESIDE])?;
-        // Their stored order depends on what else was cached, and so would sums of floats.
         uses.sort();
         for (entry, counts) in uses {
             let holds = counts.map(|count| f32::from(count > 0));
@@ -180,7 +183,8 @@ fn postings(snapshot: &Snapshot, term: &str) -> Result<Postings> {
     Ok(postings)
 }
 
-/// Each document that holds `term`, in no stated order, with its counts in `fields`.
+/// Each document that holds `term`, with its counts in `fields`. Their order depends on what else
+/// was cached, so sort them before summing floats.
 fn uses<const N: usize>(
     snapshot: &Snapshot,
     term: &str,

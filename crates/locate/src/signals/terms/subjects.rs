@@ -63,8 +63,11 @@ impl<'a> Subject<'a> {
             let whole = revision.files.analyzer().terms(name).into_iter().next();
             let at = match whole.and_then(|whole| places.get(whole.as_str()).copied()) {
                 Some(at) => at,
-                None if definers.iter().any(|&(file, _)| revision.is_code(file)) => {
-                    all.push(Self::default());
+                None if mention.is_code(name)
+                    && definers.iter().any(|it| revision.is_code(it.0)) =>
+                {
+                    let (usage, order) = (Usage::of(mention), places.len() / 2);
+                    all.push(Self { usage, order, ..Self::default() });
                     all.len() - 1
                 }
                 None => continue,

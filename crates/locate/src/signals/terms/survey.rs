@@ -123,7 +123,7 @@ impl<'a> Survey<'a> {
 
     /// The facts about one word, and its strengths for each candidate.
     pub(super) fn describe(&self, subject: &Subject<'_>) -> Result<Found<FACTS, WAYS>> {
-        let (in_files, files) = self.in_files(subject.term)?;
+        let (in_files, files) = self.in_files(subject)?;
         let (in_passages, passages) = self.in_passages(subject.term)?;
         let (in_symbols, symbols) = self.in_symbols(subject)?;
         let (in_commits, commits) = self.in_precedents(subject.term, 0)?;
