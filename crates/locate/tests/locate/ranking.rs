@@ -4,6 +4,18 @@ use bugsift_locate::{
 
 use crate::shop::{Shop, ask, first, reasons};
 
+/// What one family, as a signal in a method of one's own, says of `path`.
+fn said_by(family: Family, shop: &Shop, report: &'static str, path: &'static str) -> String {
+    let (sender, said) = std::sync::mpsc::channel();
+    let locator = shop.builder().custom_method(move |snapshot: &bugsift_index::Snapshot| {
+        let signal = family.signal(&bugsift_locate::Scene::of(snapshot)?);
+        sender.send(signal.read(&report.into())?.describe(path)?).unwrap();
+        bugsift_retrieve::Bm25::default().fit(snapshot)
+    });
+    assert_eq!(first(&ask(locator, "round cents")), "shop/money.py");
+    said.recv().unwrap().unwrap_or_default()
+}
+
 #[test]
 fn a_named_method_is_found_with_its_lines() {
     let found = ask(Shop::new().builder(), "Cart.total() is a cent short");
@@ -17,9 +29,10 @@ fn a_named_method_is_found_with_its_lines() {
 fn a_name_that_is_a_stop_word_is_a_key_word() {
     let shop = Shop::new();
     shop.write("shop/rules.py", "def where(test, items):\n    return filter(test, items)\n");
-    let found = ask(shop.builder(), "`shop.where()` drops items");
-    assert_eq!(first(&found), "shop/rules.py");
-    assert!(reasons(&found, "shop/rules.py").contains("key words where"));
+    let found = ask(shop.builder(), "`where()` is wrong");
+    assert_eq!(reasons(&found, first(&found)).trim(), "defines `where`");
+    let said = said_by(Family::Terms, &shop, "`where()` is wrong", "shop/rules.py");
+    assert_eq!(said, "is tied to the key words where");
 }
 
 #[test]
@@ -37,14 +50,8 @@ fn a_frame_and_a_quoted_message_are_given_as_reasons() {
 
 #[test]
 fn a_name_is_followed_through_its_re_export() {
-    let shop = Shop::new();
-    let locator = shop.builder().custom_method(|snapshot: &bugsift_index::Snapshot| {
-        let signal = Family::Paths.signal(&bugsift_locate::Scene::of(snapshot)?);
-        let said = signal.read(&"shop.reserve fails".into())?.describe("shop/stock.py")?;
-        assert_eq!(said.as_deref(), Some("`shop.reserve` leads here"));
-        bugsift_retrieve::Bm25::default().fit(snapshot)
-    });
-    assert_eq!(first(&ask(locator, "round cents")), "shop/money.py");
+    let said = said_by(Family::Paths, &Shop::new(), "shop.reserve fails", "shop/stock.py");
+    assert_eq!(said, "`shop.reserve` leads here");
 }
 
 #[test]
@@ -69,7 +76,9 @@ fn reasons_speak_in_the_reports_terms() {
     let commit = shop.edit("shop/session.py", "Tidy up");
     let found = ask(shop.builder(), &format!("Renewing fails since {commit:.9}"));
     let said = reasons(&found, "shop/session.py");
-    assert!(said.contains("the cited commit") && said.contains("words Renewing"), "{said}");
+    assert!(said.contains("the cited commit"), "{said}");
+    let said = said_by(Family::Text, &shop, "Renewing fails", "shop/session.py");
+    assert_eq!(said, "shares the words Renewing");
 }
 
 #[test]
