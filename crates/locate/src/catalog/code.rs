@@ -25,7 +25,7 @@ const PASSAGE_NAMES: usize = 2;
 const PASSAGE_SEQUENCES: usize = 3;
 
 /// The text of this many files is in memory at once.
-const FILES_IN_A_BATCH: usize = 1500;
+const FILES_IN_A_BATCH: usize = 600;
 /// Larger source files are generated or bundled, and count as plain text.
 const LARGEST_SOURCE: usize = 1 << 20;
 

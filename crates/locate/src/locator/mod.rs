@@ -155,6 +155,8 @@ impl Locator {
         };
         match &self.choice {
             Choice::Default { ranker, .. } => {
+                // `trained` walks the history too, but with nothing beside it.
+                scene.prepare()?;
                 let trained = self.trained(scene, warnings)?;
                 let ranker = trained.as_ref().unwrap_or(ranker);
                 let model = ranker.base_model();
