@@ -72,10 +72,15 @@ impl Chosen {
 
     #[inline]
     pub(crate) fn positions(&self, document: DocId) -> impl Iterator<Item = u32> {
-        let present = |position: u32| (position != ABSENT).then_some(position);
-        std::iter::successors(present(self.first_position(document)), move |&position| {
-            self.repeats.get(position as usize).copied().and_then(present)
-        })
+        let first = Some(self.first_position(document)).filter(|&first| first != ABSENT);
+        first.into_iter().flat_map(|first| std::iter::once(first).chain(self.repeats_of(first)))
+    }
+
+    /// The later positions that have the same document as `position`.
+    #[inline]
+    pub(crate) fn repeats_of(&self, position: u32) -> impl Iterator<Item = u32> {
+        let next = |&at: &u32| self.repeats.get(at as usize).copied().filter(|&it| it != ABSENT);
+        std::iter::successors(next(&position), next)
     }
 
     pub(crate) fn has_repeats(&self) -> bool {

@@ -53,12 +53,13 @@ impl Postings {
             members += usize::from(chosen.first_position(document) != ABSENT);
         }
         self.kept.truncate(members);
+        let start = self.positions.len();
         self.positions
             .extend(self.kept.iter().map(|&entry| chosen.first_position(list.ids[entry as usize])));
         if chosen.has_repeats() {
             for member in 0..members {
                 let entry = self.kept[member];
-                for position in chosen.positions(list.ids[entry as usize]).skip(1) {
+                for position in chosen.repeats_of(self.positions[start + member]) {
                     self.positions.push(position);
                     self.kept.push(entry);
                 }
@@ -66,7 +67,10 @@ impl Postings {
         }
         for (field, counts) in self.counts.iter_mut().enumerate() {
             let all = list.counts(field);
-            counts.extend(self.kept.iter().map(|&entry| all[entry as usize]));
+            // Most often every document is a member.
+            let whole = if members == all.len() { all } else { &[] };
+            counts.extend_from_slice(whole);
+            counts.extend(self.kept[whole.len()..].iter().map(|&entry| all[entry as usize]));
         }
     }
 }

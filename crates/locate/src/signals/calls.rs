@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use bugsift_core::Result;
 use bugsift_index::{Postings, TermId};
+use rayon::prelude::*;
 
 use super::findings::{Reasons, best, raise};
 use super::functions::passage_scores;
@@ -34,27 +35,17 @@ pub(super) fn follow(inquiry: &Inquiry, reasons: &mut Reasons) -> Result<[Vec<f3
         let logic = (1.0 + f32::from(code.branches[*passage])).ln_1p();
         raise(&mut named[code.file_of(*passage)], *weight * logic);
     }
-    let (name_field, mut postings) = (code.passages.schema().field(NAME)?, Postings::default());
+    let mut known = foldhash::HashMap::<TermId, Targets>::default();
     for _ in 0..HOPS {
         let mut callees = BTreeMap::<usize, f32>::new();
-        for (name, (term, (caller, weight))) in calls(code, callers)? {
-            let mut definers = Definers::of(revision, code, &loose_key(name))?.files;
-            definers.retain(|&(file, kind)| kind != SymbolKind::Value && revision.is_code(file));
-            if !(1..=MOST_DEFINERS).contains(&definers.len()) {
-                continue;
-            }
-            code.passages.read_postings(term, &mut postings)?;
-            let rarity = 1.0 - (postings.len() as f32).ln() / (code.passages.len() as f32).ln_1p();
-            let entries = postings.positions().iter().zip(postings.counts(name_field));
-            let mut namesakes: Vec<_> =
-                entries.filter(|it| *it.1 > 0).map(|(&passage, _)| passage as usize).collect();
-            namesakes.sort_unstable();
-            for &(file, _) in &definers {
-                let own = namesakes.iter().filter(|at| code.passages_of(file).contains(at));
-                let Some(&callee) = own.max_by(|&&a, &&b| scores[a].total_cmp(&scores[b])) else {
-                    continue;
-                };
-                let score = weight * rarity * likeness(callee) / definers.len() as f32;
+        let calls = calls(code, callers)?;
+        let unknown = calls.par_iter().filter(|(_, (term, _))| !known.contains_key(term));
+        let found = unknown.map(|(name, &(term, _))| Ok((term, targets(inquiry, name, term)?)));
+        known.extend(found.collect::<Result<Vec<_>>>()?);
+        for (term, (caller, weight)) in calls.into_values() {
+            let Targets { rarity, definers, functions } = &known[&term];
+            for &(file, callee) in functions {
+                let score = weight * rarity * likeness(callee) / *definers as f32;
                 *callees.entry(callee).or_default() += score;
                 let from = code.file_of(caller);
                 if from != file {
@@ -69,6 +60,41 @@ pub(super) fn follow(inquiry: &Inquiry, reasons: &mut Reasons) -> Result<[Vec<f3
         callers = callees.into_iter().collect();
     }
     Ok([reached, best_reached, named])
+}
+
+/// Where a call of one name may go.
+#[derive(Default)]
+struct Targets {
+    rarity: f32,
+    /// How many files define the name.
+    definers: usize,
+    /// Each such file, with its function of that name that matches the report best.
+    functions: Vec<(usize, usize)>,
+}
+
+fn targets(inquiry: &Inquiry, name: &str, term: TermId) -> Result<Targets> {
+    let (revision, code) = (inquiry.revision(), inquiry.revision().code()?);
+    let mut definers = Definers::of(revision, code, &loose_key(name))?.files;
+    definers.retain(|&(file, kind)| kind != SymbolKind::Value && revision.is_code(file));
+    if !(1..=MOST_DEFINERS).contains(&definers.len()) {
+        return Ok(Targets::default());
+    }
+    let (scores, mut postings) = (passage_scores(inquiry)?, Postings::default());
+    code.passages.read_postings(term, &mut postings)?;
+    let entries =
+        postings.positions().iter().zip(postings.counts(code.passages.schema().field(NAME)?));
+    let mut namesakes: Vec<_> =
+        entries.filter(|it| *it.1 > 0).map(|(&passage, _)| passage as usize).collect();
+    namesakes.sort_unstable();
+    let likeliest = |&(file, _): &(usize, SymbolKind)| {
+        let own = namesakes.iter().filter(|at| code.passages_of(file).contains(at));
+        Some((file, *own.max_by(|&&a, &&b| scores[a].total_cmp(&scores[b]))?))
+    };
+    Ok(Targets {
+        rarity: 1.0 - (postings.len() as f32).ln() / (code.passages.len() as f32).ln_1p(),
+        definers: definers.len(),
+        functions: definers.iter().filter_map(likeliest).collect(),
+    })
 }
 
 /// The functions that the report names, or whose types it names.

@@ -224,17 +224,25 @@ impl Inquiry {
     /// Has `families` read the report side by side, which is quicker than when each is first asked.
     pub(crate) fn read_all(&self, families: &[Family]) -> Result<()> {
         self.scene.prepare()?;
-        let builds_on_others = |family: &Family| {
-            matches!(family, Family::Paths | Family::Phrases | Family::Links | Family::Changes)
+        let read = |group: &[Family]| {
+            let wanted = group.par_iter().with_max_len(1).filter(|it| families.contains(it));
+            wanted.try_for_each(|&family| self.findings(family).map(drop))
         };
-        let (later, first): (Vec<_>, Vec<_>) = families.iter().copied().partition(builds_on_others);
-        let read = |families: Vec<Family>| {
-            families.into_par_iter().try_for_each(|family| self.findings(family).map(drop))
+        // The first guess needs one group, and another needs the first guess. History needs neither.
+        let of_code = || {
+            let named =
+                || read(&[Family::Text]).and_then(|()| read(&[Family::Paths, Family::Symbols]));
+            let (functions, named) =
+                rayon::join(|| read(&[Family::Functions, Family::Traces, Family::File]), named);
+            functions.and(named).and_then(|()| self.suspicion())?;
+            read(&[Family::Links, Family::Phrases, Family::Changes])
         };
-        let (first, relevance) = rayon::join(|| read(first), || self.relevance());
-        first.and(relevance)?;
-        self.suspicion()?;
-        read(later)
+        let of_history = || {
+            read(&[Family::Commits, Family::Edits, Family::Fixes, Family::Words])?;
+            self.relevance()
+        };
+        let (of_code, of_history) = rayon::join(of_code, of_history);
+        of_history.and(of_code)
     }
 
     pub(crate) fn evidence(self: &Arc<Self>, family: Family) -> Result<Box<dyn Evidence>> {
