@@ -17,6 +17,10 @@ use crate::examples::Examples;
 use crate::sets::{Places, SETS, Set, Use};
 use crate::weights::{HeldOut, Weights};
 
+/// That of the command line, for which `speed` stands.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 #[derive(Debug, Parser)]
 struct Arguments {
     #[command(subcommand)]

@@ -15,6 +15,10 @@ use clap::Parser;
 use crate::commands::Command;
 use crate::console::Console;
 
+/// Short runs spend a fifth of their time on the page faults of the system's allocator.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Finds the files that hold a bug, its earlier reports, and software synonyms.
 #[derive(Parser)]
 #[command(name = "bugsift", version, max_term_width = 100)]
