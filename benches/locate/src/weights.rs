@@ -148,12 +148,12 @@ impl HeldOut {
         Ok(Self(held_out))
     }
 
-    /// Each set without training, with its history and without.
+    /// Each set without training.
     pub(crate) fn by_set(&self) -> Table {
-        let mut table = Table::new(["Set", "Reports", "With history", "With no history"]);
+        let mut table = Table::new(["Set", "Reports", "Without training"]);
         for (set, examples, model) in &self.0 {
-            let [with, without] = [TRAINED, HISTORY].map(|it| figures(&judge(model, examples, it)));
-            table.push([set.name.to_owned(), examples.len().to_string(), with, without]);
+            let figures = figures(&judge(model, examples, TRAINED));
+            table.push([set.name.to_owned(), examples.len().to_string(), figures]);
         }
         table
     }
@@ -162,9 +162,7 @@ impl HeldOut {
     pub(crate) fn by_family(&self) -> Table {
         let mut table = Table::new(["Without", "Development set", "Held-out training sets"]);
         let alone = Family::ALL.iter().map(|family| (family.name(), std::slice::from_ref(family)));
-        for (name, hidden) in
-            [("nothing", &[][..])].into_iter().chain(alone).chain([("all history", HISTORY)])
-        {
+        for (name, hidden) in [("nothing", &[][..])].into_iter().chain(alone) {
             let [development, training] = [Use::Development, Use::Training].map(|usage| {
                 let sets = self.0.iter().filter(|(set, ..)| set.usage == usage);
                 let judged = sets.flat_map(|(_, examples, model)| judge(model, examples, hidden));

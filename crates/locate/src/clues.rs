@@ -4,6 +4,7 @@ use bugsift_core::{Analyzer, Interner, Query, Result};
 use bugsift_index::{QueryTerm, Snapshot};
 use bugsift_retrieve::Tf;
 use bugsift_text::{Sections, split_identifier};
+use foldhash::{HashMap, HashSet};
 
 use crate::boilerplate::without_boilerplate;
 
@@ -202,6 +203,21 @@ impl Clues {
         self.names.get(name).map(|name| &self.mentions[name as usize])
     }
 
+    /// For each term, the first word or part of a word that gives it.
+    pub(crate) fn spellings(&self, analyzer: &dyn Analyzer) -> HashMap<String, String> {
+        let words =
+            [&self.title, &self.body].into_iter().flat_map(|text| text.split(|c| !is_word(c)));
+        let (mut seen, mut spellings) = (HashSet::default(), HashMap::default());
+        for word in words.filter(|word| seen.insert(*word)).take(MOST_NAMES) {
+            for form in [word].into_iter().chain(split_identifier(word)) {
+                if let Some(term) = analyzer.terms(form).into_iter().next() {
+                    spellings.entry(term).or_insert_with(|| form.to_owned());
+                }
+            }
+        }
+        spellings
+    }
+
     /// The terms that `snapshot` knows.
     pub(crate) fn terms_in(&self, snapshot: &Snapshot) -> Result<Terms> {
         let known =
@@ -218,7 +234,6 @@ impl Clues {
     }
 
     fn mention(&mut self, text: &str, note: impl Fn(&mut Mention)) {
-        let is_word = |c: char| c.is_alphanumeric() || c == '_';
         let is_link = |c: char| matches!(c, '.' | ':' | '#' | '/' | '\\' | '-' | '$');
         let (mut previous, mut is_mid_sentence) = ("", false);
         for piece in text.split_inclusive(|c| !is_word(c) && !is_link(c)) {
@@ -260,6 +275,10 @@ impl Clues {
             previous = if chain.is_empty() { previous } else { chain };
         }
     }
+}
+
+fn is_word(c: char) -> bool {
+    c.is_alphanumeric() || c == '_'
 }
 
 /// The item for `key`, which is added unless there are `most` already.

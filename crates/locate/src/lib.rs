@@ -1,6 +1,6 @@
 //! Ranks the files of a repository by how likely they are to hold a reported bug.
 //!
-//! A [`Locator`] needs no set-up. It reads the code and its history, weighs some 150 pieces
+//! A [`Locator`] needs no set-up. It reads the code and its history, weighs over 150 pieces
 //! of evidence for each file with a learned [`Ranker`], and says which functions to open and why.
 //!
 //! ```

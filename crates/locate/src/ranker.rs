@@ -73,6 +73,9 @@ impl Ranker {
     }
 
     /// Leaves out a family of built-in signals, whose scores then count as missing.
+    ///
+    /// [`Family::Terms`] looks words up in paths, functions and definitions for itself, but reads
+    /// commits, fixes and edits only while their families are in.
     #[must_use]
     pub fn without(mut self, family: Family) -> Self {
         self.families.retain(|&own| own != family);

@@ -13,6 +13,7 @@ mod links;
 mod paths;
 mod phrases;
 mod precedents;
+mod relevance;
 mod symbols;
 pub(crate) mod terms;
 mod text;
@@ -24,7 +25,7 @@ use std::str::FromStr;
 use std::sync::{Arc, OnceLock};
 
 use bugsift_core::{Error, Evidence, Query, Result, Signal};
-use bugsift_index::{Postings, QueryTerm, Snapshot};
+use bugsift_index::{QueryTerm, Snapshot};
 use bugsift_rank::learn::Input;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -184,6 +185,7 @@ pub(crate) struct Inquiry {
     suspicion: OnceLock<Vec<f32>>,
     relevance: OnceLock<f32>,
     telling: OnceLock<Vec<f32>>,
+    spellings: OnceLock<foldhash::HashMap<String, String>>,
 }
 
 /// The scores that make a first guess, with their weights. None needs history.
@@ -206,7 +208,7 @@ impl Inquiry {
         lexicon: Option<Lexicon>,
     ) -> Arc<Self> {
         let clues = Clues::new(query, &*scene.revision().project.catalog.analyzer);
-        let (findings, passages, suspicion, relevance, telling) = Default::default();
+        let (findings, passages, suspicion, relevance, telling, spellings) = Default::default();
         Arc::new(Self {
             scene: scene.clone(),
             clues,
@@ -218,6 +220,7 @@ impl Inquiry {
             suspicion,
             relevance,
             telling,
+            spellings,
         })
     }
 
@@ -270,31 +273,16 @@ impl Inquiry {
         once(&self.suspicion, guess).map(Vec::as_slice)
     }
 
-    /// How far the report is about this code at all, up to 1. It reaches that when one source file
-    /// holds three fifths of the title's words or half of all words, rare ones counting more.
+    /// How far the report is about this code at all, up to 1.
     pub(crate) fn relevance(&self) -> Result<f32> {
-        once(&self.relevance, || self.words_held()).copied()
+        once(&self.relevance, || relevance::words_held(self)).copied()
     }
 
-    fn words_held(&self) -> Result<f32> {
-        let revision = self.revision();
-        let (mut in_title, mut in_all, mut totals) =
-            (self.zeros(), self.zeros(), [f32::MIN_POSITIVE; 2]);
-        let mut postings = Postings::default();
-        for (term, usage) in self.clues.terms() {
-            // A word that no file has is as rare as can be, and counts against all of them.
-            let (rarity, title) = (paths::rarity(revision, term)?, usage.title.min(1.0));
-            totals = [totals[0] + rarity * title, totals[1] + rarity * usage.weight()];
-            let Some(term) = revision.files.term_id(term)? else { continue };
-            revision.files.read_postings(term, &mut postings)?;
-            for &file in postings.positions() {
-                in_title[file as usize] += rarity * title;
-                in_all[file as usize] += rarity * usage.weight();
-            }
-        }
-        let held = (self.best_code(&in_title) / totals[0] / 0.6)
-            .max(self.best_code(&in_all) / totals[1] / 0.5);
-        Ok(held.clamp(0.1, 1.0).powi(2))
+    /// A term as the report first writes it. The index's spelling depends on what else was cached.
+    fn as_written<'a>(&'a self, term: &'a str) -> &'a str {
+        let spellings =
+            self.spellings.get_or_init(|| self.clues.spellings(self.revision().files.analyzer()));
+        spellings.get(term).map_or(term, String::as_str)
     }
 
     /// The files of the highest positive `scores`: `code` of the product's own, then `others`.

@@ -219,16 +219,7 @@ impl Wording {
 
     /// Terms in the report's own spelling.
     fn spell(&self, inquiry: &Inquiry, words: &[u16]) -> String {
-        let files = &inquiry.revision().files;
-        let spell = |&word: &u16| {
-            let term = &self.words[usize::from(word)].text;
-            files
-                .term_id(term)
-                .ok()
-                .flatten()
-                .and_then(|term| files.spelling(term).ok())
-                .unwrap_or_else(|| term.clone())
-        };
+        let spell = |&word: &u16| inquiry.as_written(&self.words[usize::from(word)].text);
         words.iter().take(12).map(spell).collect::<Vec<_>>().join(" ")
     }
 }

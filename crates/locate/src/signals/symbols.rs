@@ -29,6 +29,7 @@ pub(super) const SCORES: &[Score] = &[
 
 /// A name that more files define, such as `toString`, points at none of them.
 pub(super) const MOST_DEFINERS: usize = 60;
+pub(super) const RARITY_OF_A_DROPPED_NAME: f32 = 0.3;
 const MOST_TYPES_FOLLOWED: usize = 24;
 const MOST_MEMBERS: usize = 60;
 const WORDS_JOINED: usize = 400;
@@ -93,7 +94,7 @@ pub(super) fn read(inquiry: &Inquiry) -> Result<Findings> {
         // The analyzer drops words such as `Q` and `where`, which may still name something.
         let rarity = match analyzer.terms(name).first() {
             Some(whole) => rarity(revision, whole)?,
-            None if mention.is_code(name) => 0.3,
+            None if mention.is_code(name) => RARITY_OF_A_DROPPED_NAME,
             None => continue,
         };
         let weight = emphasis(mention) * (0.3 + rarity);

@@ -53,22 +53,11 @@ pub(super) fn read(inquiry: &Inquiry) -> Result<Findings> {
         .with("share", share(&whole)?);
     Ok(findings.described(move |inquiry, file| {
         let explanation = lenient.explain_at(&inquiry.report.as_ref().into(), file)?;
-        let words: Vec<_> = explanation
-            .contributions()
-            .iter()
-            .take(WORDS_SHOWN)
-            .map(|part| as_written(inquiry, &part.reason))
-            .collect();
+        let analyzer = inquiry.revision().files.analyzer();
+        let best = explanation.contributions().iter().take(WORDS_SHOWN);
+        let terms: Vec<_> =
+            best.filter_map(|it| analyzer.terms(&it.reason).into_iter().next()).collect();
+        let words: Vec<_> = terms.iter().map(|term| inquiry.as_written(term)).collect();
         Ok((!words.is_empty()).then(|| format!("shares the words {}", words.join(", "))))
     }))
-}
-
-/// The report's own form of `word`, which the index spells as most files do.
-fn as_written<'a>(inquiry: &'a Inquiry, word: &'a str) -> &'a str {
-    let term = |word: &str| inquiry.revision().files.analyzer().terms(word).into_iter().next();
-    let (wanted, start) = (term(word), word.get(..2).unwrap_or(word));
-    let mut names = inquiry.clues.mentions().map(|(name, _)| name);
-    let is_alike =
-        |name: &str| name.get(..start.len()).is_some_and(|it| it.eq_ignore_ascii_case(start));
-    names.find(|name| is_alike(name) && term(name) == wanted).unwrap_or(word)
 }

@@ -31,6 +31,7 @@ fn a_name_that_is_a_stop_word_is_a_key_word() {
     shop.write("shop/rules.py", "def where(test, items):\n    return filter(test, items)\n");
     let found = ask(shop.builder(), "`where()` is wrong");
     assert_eq!(reasons(&found, first(&found)).trim(), "defines `where`");
+    assert!(found.results[0].score > 0.1);
     let said = said_by(Family::Terms, &shop, "`where()` is wrong", "shop/rules.py");
     assert_eq!(said, "is tied to the key words where");
 }
